@@ -1,0 +1,3 @@
+//! The `cpkit` program.
+
+fn main() {}

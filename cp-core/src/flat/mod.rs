@@ -1,0 +1,179 @@
+//! A compiled model: variables and primitive constraints over views and atoms, with no nesting.
+//!
+//! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
+
+use crate::kernel::{Atom, View};
+use crate::{Automaton, ConstraintId, Expr, IntSet, Pick, Strength, Table, ValueOrder};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Flat {
+    /// By `VarId`; the first is `{0}`. None is empty: a model that is known to have no solution
+    /// gets an empty clause.
+    pub domains: Vec<IntSet>,
+    pub constraints: Vec<Posted>,
+    /// How to read each of the model's variables, in order, from a solution.
+    pub model_vars: Vec<Image>,
+    /// To minimise, most important first. A goal to maximise is negated.
+    pub goals: Vec<View>,
+    pub branches: Vec<FlatBranch>,
+    /// What solutions are distinct on.
+    pub outputs: Vec<Image>,
+    /// By `VarId`, if asked for: the model's variable or the expression that each stands for.
+    pub meanings: Vec<Option<Expr>>,
+}
+
+/// What a term of the model became.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Image {
+    View(View),
+    /// 1 if the atom holds, else 0.
+    Truth(Atom),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FlatBranch {
+    pub terms: Vec<Image>,
+    pub picks: Vec<Pick>,
+    pub value: ValueOrder,
+}
+
+/// `guard → primitive`.
+#[derive(Clone, Debug)]
+pub(crate) struct Posted {
+    pub primitive: Primitive,
+    /// `Atom::TRUE` if the primitive must always hold.
+    pub guard: Atom,
+    pub strength: Option<Strength>,
+    /// `None` for the definition of a helper that serves a goal, a branch or an output.
+    pub origin: Option<ConstraintId>,
+}
+
+/// `Σ weight · variable`, compared with `constant`.
+///
+/// Weights are positive and variables distinct. `|constant| + Σ weight · max |variable|` is below
+/// 2¹²⁶, so that no slack overflows 128 bits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Linear {
+    pub terms: Vec<(i64, crate::kernel::Signed)>,
+    pub constant: i128,
+}
+
+/// Durations and demands are at least 0 if the guard holds. Every start, duration and demand, and
+/// their sums over a constraint, lie within ±2⁶¹.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlatTask {
+    pub start: View,
+    pub duration: View,
+    pub demand: View,
+    pub present: Atom,
+}
+
+/// The same promises hold as for a [`FlatTask`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlatRectangle {
+    pub x: View,
+    pub y: View,
+    pub width: View,
+    pub height: View,
+}
+
+/// Each means what its namesake in `model/check.rs` means. Indices, nodes and bins count from 0,
+/// and a value that numbers nothing is false. A variable may occur more than once.
+#[derive(Clone, Debug)]
+pub(crate) enum Primitive {
+    Clause(Vec<Atom>),
+    /// An odd number of the atoms hold.
+    Odd(Vec<Atom>),
+    LinearLe(Linear),
+    LinearEq(Linear),
+    LinearNe(Linear),
+    Times {
+        a: View,
+        b: View,
+        result: View,
+    },
+    /// False if `b` is 0.
+    Div {
+        a: View,
+        b: View,
+        result: View,
+    },
+    /// False if `b` is 0.
+    Mod {
+        a: View,
+        b: View,
+        result: View,
+    },
+    /// False if `a` is 0 and `b` is negative.
+    Pow {
+        a: View,
+        b: View,
+        result: View,
+    },
+    Abs {
+        a: View,
+        result: View,
+    },
+    /// There is at least one term. A minimum is a maximum of negated views.
+    Max {
+        terms: Vec<View>,
+        result: View,
+    },
+    Element {
+        index: View,
+        array: Vec<View>,
+        result: View,
+    },
+    DistinctValues {
+        terms: Vec<View>,
+        result: View,
+    },
+    AllDifferent {
+        terms: Vec<View>,
+        except: IntSet,
+    },
+    Table {
+        terms: Vec<View>,
+        table: Table,
+        allowed: bool,
+    },
+    Regular {
+        terms: Vec<View>,
+        automaton: Automaton,
+    },
+    Circuit {
+        next: Vec<View>,
+        partial: bool,
+    },
+    Inverse {
+        f: Vec<View>,
+        g: Vec<View>,
+    },
+    Cardinality {
+        terms: Vec<View>,
+        counts: Vec<(i64, View)>,
+    },
+    Disjunctive {
+        tasks: Vec<FlatTask>,
+    },
+    Cumulative {
+        tasks: Vec<FlatTask>,
+        capacity: View,
+    },
+    NoOverlap2d {
+        rectangles: Vec<FlatRectangle>,
+    },
+    BinPacking {
+        items: Vec<(View, i64)>,
+        loads: Vec<View>,
+    },
+    Lex {
+        a: Vec<View>,
+        b: Vec<View>,
+        strict: bool,
+    },
+    ValuePrecedence {
+        chain: Vec<i64>,
+        terms: Vec<View>,
+    },
+}

@@ -1,0 +1,35 @@
+//! A constraint-programming engine. State a problem as a [`Model`]; a [`Solver`] solves it.
+//!
+//! ```
+//! use cp_core::{Constraint, Model, Solver, Status};
+//!
+//! let mut model = Model::new();
+//! let (x, y) = (model.int(1..=9), model.int(1..=9));
+//! model.post(Constraint::all_different([x, y]));
+//! model.post((2 * x + 3 * y).at_most(12));
+//! model.maximize(x * y);
+//!
+//! let outcome = Solver::new(&model).solve()?;
+//! assert_eq!(outcome.status(), Status::Optimal);
+//! let best = outcome.solution().expect("an optimum is a solution");
+//! assert_eq!((best[x], best[y]), (3, 2));
+//! # Ok::<(), cp_core::Error>(())
+//! ```
+//!
+//! Not promised from one release to the next: which solution comes first (unless
+//! [`SearchMode::Model`] fixes it), the values of statistics, the engine chosen, and the wording
+//! of messages.
+
+mod error;
+mod flat;
+mod kernel;
+mod model;
+mod rng;
+mod solver;
+
+pub use error::Error;
+pub use model::{
+    Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,
+    MAX_VALUE, MIN_VALUE, Model, Pick, Rectangle, Span, Strength, Table, Task, ValueOrder, Var,
+};
+pub use solver::{Engine, Options, Outcome, Progress, SearchMode, Solution, Solver, Stats, Status};

@@ -1,0 +1,1 @@
+//! Text to [`cp_core::Model`]: the RON language and FlatZinc.
