@@ -20,6 +20,7 @@
 //! [`SearchMode::Model`] fixes it), the values of statistics, the engine chosen, and the wording
 //! of messages.
 
+mod batch;
 mod error;
 mod flat;
 mod kernel;
@@ -27,6 +28,7 @@ mod model;
 mod rng;
 mod solver;
 
+pub use batch::{Answer, Answers, Batch, Givens, Values};
 pub use error::Error;
 pub use model::{
     Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,

@@ -1,0 +1,164 @@
+//! What a batch found.
+
+use crate::{Model, Stats, Var};
+
+/// How many solutions of each instance are kept: enough to show that one is not unique.
+pub(crate) const KEPT: usize = 2;
+
+/// What is known of one instance.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub count: u64,
+    /// The search neither ran out nor reached the number of solutions asked for.
+    pub cut_short: bool,
+}
+
+/// The kept solutions, as rows of values. Row `k * instances + i` is solution `k` of instance `i`.
+#[derive(Clone, Debug)]
+pub(crate) enum Rows {
+    Bytes(Vec<u8>),
+    Wide(Vec<i64>),
+}
+
+/// An [`Answer`] for each instance of a batch, in order.
+#[derive(Clone, Debug)]
+pub struct Answers {
+    pub(crate) tallies: Vec<Tally>,
+    pub(crate) rows: Rows,
+    pub(crate) stats: Stats,
+    width: usize,
+}
+
+impl Answers {
+    pub(crate) fn for_model(model: &Model) -> Self {
+        let is_byte = |bound: Option<i64>| bound.is_none_or(|value| u8::try_from(value).is_ok());
+        let mut domains = model.vars().map(|var| model.domain(var));
+        let bytes = domains.all(|domain| is_byte(domain.min()) && is_byte(domain.max()));
+        let rows = if bytes { Rows::Bytes(Vec::new()) } else { Rows::Wide(Vec::new()) };
+        Self { tallies: Vec::new(), rows, stats: Stats::default(), width: model.vars().len() }
+    }
+
+    /// Makes room for this many instances, none of them searched yet.
+    pub(crate) fn reset(&mut self, instances: usize) {
+        self.stats = Stats::default();
+        self.tallies.clear();
+        self.tallies.resize(instances, Tally { count: 0, cut_short: true });
+        match &mut self.rows {
+            Rows::Bytes(rows) => rows.resize(KEPT * instances * self.width, 0),
+            Rows::Wide(rows) => rows.resize(KEPT * instances * self.width, 0),
+        }
+    }
+
+    /// Keeps checked values as an instance's solution number `k`.
+    #[inline]
+    pub(crate) fn keep(&mut self, instance: usize, k: usize, values: impl Iterator<Item = i64>) {
+        let place = self.place(instance, k);
+        match &mut self.rows {
+            Rows::Bytes(rows) => rows[place].iter_mut().zip(values).for_each(|(a, b)| *a = b as u8),
+            Rows::Wide(rows) => rows[place].iter_mut().zip(values).for_each(|(a, b)| *a = b),
+        }
+    }
+
+    #[inline]
+    fn place(&self, instance: usize, k: usize) -> std::ops::Range<usize> {
+        let start = (k * self.tallies.len() + instance) * self.width;
+        start..start + self.width
+    }
+
+    /// The answer for the instance at this position.
+    #[inline]
+    pub fn get(&self, instance: usize) -> Option<Answer<'_>> {
+        (instance < self.tallies.len()).then_some(Answer { answers: self, instance })
+    }
+
+    /// The answers, in the order of the instances.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Answer<'_>> {
+        (0..self.tallies.len()).map(|instance| Answer { answers: self, instance })
+    }
+
+    /// The effort that the whole batch took.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+}
+
+/// What was found for one instance.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer<'a> {
+    answers: &'a Answers,
+    instance: usize,
+}
+
+impl<'a> Answer<'a> {
+    /// How many solutions were found: never more than were asked for.
+    #[inline]
+    pub fn count(self) -> u64 {
+        self.answers.tallies[self.instance].count
+    }
+
+    /// Whether a time limit, a failure limit or an interrupt ended the search. If not, a count
+    /// below the number asked for is exact.
+    #[inline]
+    pub fn is_cut_short(self) -> bool {
+        self.answers.tallies[self.instance].cut_short
+    }
+
+    /// The first solution found.
+    #[inline]
+    pub fn first(self) -> Option<Values<'a>> {
+        self.solution(0)
+    }
+
+    /// The second solution found.
+    #[inline]
+    pub fn second(self) -> Option<Values<'a>> {
+        self.solution(1)
+    }
+
+    #[inline]
+    fn solution(self, k: usize) -> Option<Values<'a>> {
+        let place = self.answers.place(self.instance, k);
+        (self.count() > k as u64).then(|| match &self.answers.rows {
+            Rows::Bytes(rows) => Values(Row::Bytes(&rows[place])),
+            Rows::Wide(rows) => Values(Row::Wide(&rows[place])),
+        })
+    }
+}
+
+/// One checked solution of an instance: a value for each variable.
+#[derive(Clone, Copy, Debug)]
+pub struct Values<'a>(Row<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Row<'a> {
+    Bytes(&'a [u8]),
+    Wide(&'a [i64]),
+}
+
+impl<'a> Values<'a> {
+    /// One variable's value.
+    ///
+    /// # Panics
+    /// If the variable is from another model.
+    pub fn get(self, var: impl Into<Var>) -> i64 {
+        match self.0 {
+            Row::Bytes(row) => row[var.into().index()].into(),
+            Row::Wide(row) => row[var.into().index()],
+        }
+    }
+
+    /// Every variable's value, in the order of [`Model::vars`].
+    pub fn to_vec(self) -> Vec<i64> {
+        match self.0 {
+            Row::Bytes(row) => row.iter().map(|&value| value.into()).collect(),
+            Row::Wide(row) => row.to_vec(),
+        }
+    }
+
+    /// The same without a copy, provided that every declared domain lies within `0..=255`.
+    #[inline]
+    pub fn as_bytes(self) -> Option<&'a [u8]> {
+        if let Row::Bytes(row) = self.0 { Some(row) } else { None }
+    }
+}
