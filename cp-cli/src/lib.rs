@@ -1,1 +1,38 @@
 //! The insides of the `cpkit` and `fzn-cpkit` programs. Nothing here is a stable interface.
+
+#![allow(dead_code)] // Until every command has landed.
+
+mod args;
+mod duration;
+mod exit;
+mod files;
+mod interrupt;
+mod output;
+mod sudoku;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::output::Output;
+
+/// Constraint programming: state a problem, and a generic engine solves it.
+#[derive(Parser)]
+#[command(name = "cpkit", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Solve, count, grade and generate Sudoku puzzles
+    Sudoku(sudoku::Args),
+}
+
+/// Runs `cpkit` on the process's arguments.
+pub fn cpkit() -> ExitCode {
+    exit::guard(|out: &mut Output| match Cli::parse().command {
+        Command::Sudoku(args) => sudoku::run(args, out),
+    })
+}

@@ -1,3 +1,5 @@
 //! The `cpkit` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cp_cli::cpkit()
+}

@@ -1,0 +1,124 @@
+//! The arguments that several commands share. Take a group with `#[command(flatten)]`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use cp_core::{Engine, Options, SearchMode};
+
+use crate::{duration, interrupt};
+
+/// When the program started: time limits count from here.
+pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+/// More threads than this would only exhaust memory.
+const MAX_THREADS: usize = 1024;
+
+/// A model and its data.
+#[derive(clap::Args, Clone, Debug)]
+pub struct ModelArgs {
+    /// The model: a .ron file, or FlatZinc in a .fzn file
+    pub model: PathBuf,
+    /// Data files in RON or JSON; later ones override earlier ones
+    pub data: Vec<PathBuf>,
+    /// Set one parameter, in JSON or RON; NAME=@FILE.csv reads an array from a table
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub define: Vec<String>,
+    /// Raise the limit on the model's unrolled size
+    #[arg(long, value_name = "N")]
+    pub max_size: Option<u64>,
+}
+
+/// How much effort to spend.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct EffortArgs {
+    /// Stop after this long, such as 500ms, 10s or 2m, and keep the best answer so far
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    pub time_limit: Option<Duration>,
+    /// Threads to use; one gives the same output every time [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Seed for random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl EffortArgs {
+    pub fn thread_count(&self) -> usize {
+        let threads = self.threads.or_else(|| thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
+    }
+
+    /// When the time limit falls.
+    pub fn deadline(&self) -> Option<Instant> {
+        STARTED.checked_add(self.time_limit?)
+    }
+
+    /// Solver options with the threads, the seed, the time that is left, and Ctrl-C as a limit.
+    pub fn options(&self) -> Options {
+        let options = Options::new().threads(self.thread_count()).seed(self.seed);
+        let options = options.interrupt(interrupt::flag());
+        match self.deadline() {
+            Some(end) => options.time_limit(end.saturating_duration_since(Instant::now())),
+            None => options,
+        }
+    }
+}
+
+/// How to search.
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub struct StrategyArgs {
+    /// The machinery that does the search
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: EngineArg,
+    /// How far to follow the model's own `search`
+    #[arg(long, value_enum, default_value_t)]
+    pub search: SearchArg,
+}
+
+impl StrategyArgs {
+    pub fn apply(self, options: Options) -> Options {
+        options.engine(self.engine.into()).search(self.search.into())
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EngineArg {
+    #[default]
+    Auto,
+    Bitset,
+    Plain,
+    Learning,
+}
+
+impl From<EngineArg> for Engine {
+    fn from(engine: EngineArg) -> Self {
+        match engine {
+            EngineArg::Auto => Self::Auto,
+            EngineArg::Bitset => Self::Bitset,
+            EngineArg::Plain => Self::Plain,
+            EngineArg::Learning => Self::Learning,
+        }
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SearchArg {
+    #[default]
+    Auto,
+    Model,
+    Free,
+}
+
+impl From<SearchArg> for SearchMode {
+    fn from(search: SearchArg) -> Self {
+        match search {
+            SearchArg::Auto => Self::Auto,
+            SearchArg::Model => Self::Model,
+            SearchArg::Free => Self::Free,
+        }
+    }
+}

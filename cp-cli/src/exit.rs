@@ -1,0 +1,112 @@
+//! How a run ends: exit codes, and failures with their messages.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::panic;
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::sync::LazyLock;
+
+use cp_core::Status;
+
+use crate::args::STARTED;
+use crate::output::{Output, Palette};
+
+/// The exit codes, which scripts depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// A solution, a count above zero, an explanation, a trace or a passed check.
+    Answer = 0,
+    /// Proved that there is no solution, or that the given one breaks a constraint.
+    NoSolution = 1,
+    BadInput = 2,
+    /// Stopped by a limit with no answer.
+    Limit = 3,
+    Internal = 70,
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Feasible | Status::Complete | Status::Optimal => Self::Answer,
+            Status::Unsatisfiable => Self::NoSolution,
+            _ => Self::Limit,
+        }
+    }
+}
+
+/// Why a command stopped early.
+#[derive(Debug)]
+pub enum Failure {
+    /// Bad input or usage, in a sentence that follows `error: `.
+    Input(String),
+    /// Bad input, as a finished report with its own headings and source lines.
+    Report(String),
+    /// Nobody reads the output any more.
+    ClosedPipe,
+    /// A fault in cpkit itself.
+    Internal(String),
+}
+
+impl Failure {
+    pub fn input(message: impl Display) -> Self {
+        Self::Input(message.to_string())
+    }
+
+    /// As in "cannot `verb` `path`: no such file".
+    pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
+        Self::Input(format!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    /// Tells the user, on standard error.
+    pub fn report(&self) -> Exit {
+        let error = Palette::stderr().bad("error");
+        let (text, exit) = match self {
+            Self::Input(message) => (format!("{error}: {message}"), Exit::BadInput),
+            Self::Report(report) => (report.trim_end().to_owned(), Exit::BadInput),
+            Self::ClosedPipe => return Exit::Answer,
+            Self::Internal(fault) => (
+                format!("{error}: {fault}\nThis is a fault in cpkit, not in your input."),
+                Exit::Internal,
+            ),
+        };
+        // If standard error is closed too, the exit code is all that is left to say it with.
+        let _ = writeln!(io::stderr(), "{text}");
+        exit
+    }
+}
+
+/// For errors in writing the output. Errors on named files go through [`Failure::file`].
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Input(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+impl From<cp_core::Error> for Failure {
+    fn from(error: cp_core::Error) -> Self {
+        match error {
+            cp_core::Error::Internal(_) => Self::Internal(error.to_string()),
+            _ => Self::input(error),
+        }
+    }
+}
+
+/// Runs a command, flushes its output, and turns its failure or panic into an exit code.
+pub fn guard(command: impl FnOnce(&mut Output) -> Result<Exit, Failure>) -> ExitCode {
+    // Exiting in the hook also covers a panic on a worker, for which others might wait for ever.
+    panic::set_hook(Box::new(|panic| {
+        process::exit(Failure::Internal(format!("internal fault: {panic}")).report() as i32)
+    }));
+    LazyLock::force(&STARTED);
+    let mut out = Output::new();
+    let result = command(&mut out);
+    let exit = match (result, out.flush().map_err(Failure::from)) {
+        (Ok(exit), Ok(()) | Err(Failure::ClosedPipe)) => exit,
+        (Err(failure), _) | (_, Err(failure)) => failure.report(),
+    };
+    ExitCode::from(exit as u8)
+}

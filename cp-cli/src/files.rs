@@ -1,0 +1,49 @@
+//! Writing files so that none is ever left half-written.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::{Builder, NamedTempFile};
+
+use crate::exit::Failure;
+
+/// Creates or replaces a file in one step.
+pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
+    replace(path, contents).map_err(|error| Failure::file("write", path, &error))
+}
+
+/// Creates a file in one step, and fails if it exists.
+pub fn write_new(path: &Path, contents: &[u8]) -> Result<(), Failure> {
+    stage(path, contents)
+        .and_then(|file| Ok(file.persist_noclobber(path).map(drop)?))
+        .map_err(|error| Failure::file("write", path, &error))
+}
+
+/// Creates a folder and those above it.
+pub fn create_folder(path: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(path).map_err(|error| Failure::file("create", path, &error))
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    match fs::metadata(path) {
+        // Renaming would replace the device or pipe itself.
+        Ok(existing) if !existing.is_file() => fs::write(path, contents),
+        Ok(existing) => {
+            let target = fs::canonicalize(path)?;
+            let file = stage(&target, contents)?;
+            file.as_file().set_permissions(existing.permissions())?;
+            Ok(file.persist(target).map(drop)?)
+        }
+        Err(_) => Ok(stage(path, contents)?.persist(path).map(drop)?),
+    }
+}
+
+/// Writes a temporary file beside `path`, from where a rename is atomic.
+fn stage(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut file = Builder::new()
+        .make_in(folder.unwrap_or(Path::new(".")), |temporary| fs::File::create_new(temporary))?;
+    file.write_all(contents)?;
+    Ok(file)
+}

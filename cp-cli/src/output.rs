@@ -1,0 +1,84 @@
+//! Standard output, and colour.
+
+use std::env;
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+
+use serde::Serialize;
+
+/// Buffered standard output. Pass its errors on with `?`, and a closed pipe ends the run quietly.
+pub struct Output(BufWriter<Stdout>);
+
+impl Output {
+    pub fn new() -> Self {
+        Self(BufWriter::with_capacity(1 << 16, io::stdout()))
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.0.get_ref().is_terminal()
+    }
+
+    pub fn palette(&self) -> Palette {
+        Palette::on(self.is_terminal())
+    }
+
+    /// Writes one line of JSON Lines.
+    pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.0, value)?;
+        self.0.write_all(b"\n")
+    }
+}
+
+impl Write for Output {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Styles text for a terminal, and leaves it plain elsewhere or under `NO_COLOR`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Palette {
+    pub colour: bool,
+}
+
+impl Palette {
+    pub fn stderr() -> Self {
+        Self::on(io::stderr().is_terminal())
+    }
+
+    fn on(terminal: bool) -> Self {
+        let declined = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let dumb = || env::var_os("TERM").is_some_and(|name| name == "dumb");
+        Self { colour: terminal && !declined() && !dumb() }
+    }
+
+    fn paint(self, code: &str, text: impl Display) -> String {
+        if self.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_string() }
+    }
+
+    pub fn bold(self, text: impl Display) -> String {
+        self.paint("1", text)
+    }
+
+    pub fn dim(self, text: impl Display) -> String {
+        self.paint("2", text)
+    }
+
+    pub fn good(self, text: impl Display) -> String {
+        self.paint("1;32", text)
+    }
+
+    pub fn bad(self, text: impl Display) -> String {
+        self.paint("1;31", text)
+    }
+}
