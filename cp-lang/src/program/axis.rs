@@ -1,0 +1,89 @@
+//! The index sets of arrays.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::value::{Names, Tag};
+
+/// One index set of an array: consecutive integers, which may stand for names.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub(crate) first: i64,
+    pub(crate) len: usize,
+    pub(crate) tag: Tag,
+    pub(crate) names: Option<Arc<Names>>,
+}
+
+impl Axis {
+    pub(crate) fn from_one(len: usize) -> Self {
+        Self { first: 1, len, tag: Tag::NONE, names: None }
+    }
+
+    /// The first index.
+    pub fn first(&self) -> i64 {
+        self.first
+    }
+
+    /// The number of indices.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there is no index.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The `Names` set that the indices come from, if they do.
+    pub fn set_name(&self) -> Option<&str> {
+        self.names.as_ref().map(|names| names.name.as_str())
+    }
+
+    /// The index at a position, counted from 0, as people write it: `3` or `Ana`.
+    pub fn label(&self, position: usize) -> String {
+        let index = self.first.saturating_add_unsigned(position as u64);
+        let label = self.names.as_ref().and_then(|names| names.label(index));
+        label.map_or_else(|| index.to_string(), str::to_owned)
+    }
+
+    pub(crate) fn last(&self) -> i64 {
+        self.first.wrapping_add_unsigned(self.len as u64).wrapping_sub(1)
+    }
+
+    /// How many indices come before this one, if it is one.
+    pub(crate) fn position(&self, index: i64) -> Option<usize> {
+        usize::try_from(index.checked_sub(self.first)?).ok().filter(|&at| at < self.len)
+    }
+
+    /// The position of the index that has this name.
+    pub(crate) fn position_of(&self, label: &str) -> Option<usize> {
+        self.position(*self.names.as_ref()?.positions.get(label)?)
+    }
+
+    /// The indices' names; none if they are plain numbers.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
+        let names = self.names.iter();
+        names.flat_map(|names| (self.first..=self.last()).map_while(|index| names.label(index)))
+    }
+}
+
+/// Shows the name of a whole `Names` set, or else the range.
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.names {
+            Some(names) if names.labels.len() == self.len => f.write_str(&names.name),
+            _ if self.is_empty() => write!(f, "{}..{}", self.first, self.last()),
+            _ => write!(f, "{}..{}", self.label(0), self.label(self.len - 1)),
+        }
+    }
+}
+
+/// `name[Ana,3]`, for the element at a position in row order.
+pub(crate) fn element_name(name: &str, axes: &[Axis], mut position: usize) -> String {
+    let mut labels = vec![String::new(); axes.len()];
+    for (label, axis) in labels.iter_mut().zip(axes).rev() {
+        *label = axis.label(position % axis.len.max(1));
+        position /= axis.len.max(1);
+    }
+    if axes.is_empty() { name.to_owned() } else { format!("{name}[{}]", labels.join(",")) }
+}

@@ -1,0 +1,144 @@
+//! A loaded model, with all that is needed to speak of it in its author's words.
+
+pub(crate) mod axis;
+mod declaration;
+mod given;
+pub(crate) mod origin;
+mod output;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cp_core::{Cond, ConstraintId, Model, Var};
+
+pub use axis::Axis;
+pub use declaration::Declaration;
+pub use given::Given;
+use origin::Origins;
+pub use output::{Output, Outputs};
+
+use crate::value::Names;
+use crate::{Diagnostic, Diagnostics, Source};
+
+/// A model with its data, unrolled and ready to solve. A [`Loader`](crate::Loader) makes one.
+///
+/// There is one [`ConstraintId`] for each constraint after `ForAll` and `All` are unrolled, a
+/// `Named` group being one, and then one for each `Let` or goal that could be undefined.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) model: Model,
+    pub(crate) source: Source,
+    pub(crate) title: Option<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) declarations: Vec<Declaration>,
+    /// Positions in `declarations`.
+    pub(crate) shown: Vec<usize>,
+    pub(crate) origins: Origins,
+    pub(crate) names: Arc<[Arc<Names>]>,
+}
+
+impl Program {
+    /// The model to solve.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The model's text.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The model's `title`.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// What looked like a slip, though the model can be solved.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The entries of `vars`, in order.
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+
+    /// The entries of `vars` that are printed, in the order of `show`.
+    pub fn shown(&self) -> impl ExactSizeIterator<Item = &Declaration> {
+        self.shown.iter().map(|&at| &self.declarations[at])
+    }
+
+    /// What to print, given the [`values`](cp_core::Solution::values) of a solution. It fails if
+    /// a `Let` passes 64 bits.
+    pub fn outputs(&self, values: &[i64]) -> Result<Outputs<'_>, Diagnostic> {
+        let outputs = self.shown().map(|shown| match shown.evaluate(values) {
+            Some(output) => Ok((shown.name(), output)),
+            None => Err(Diagnostic::error(format!("`{}` passes 64 bits", shown.name()))
+                .at(&self.source, shown.span())
+                .with_help("give its variables narrower domains")),
+        });
+        outputs.collect::<Result<_, _>>().map(Outputs)
+    }
+
+    /// The declaration of a variable, and which of its elements the variable is. `None` for a
+    /// variable that was added to the model afterwards.
+    pub fn locate(&self, var: Var) -> Option<(&Declaration, usize)> {
+        let after = self.declarations.partition_point(|entry| entry.vars_before <= var.index());
+        let declaration = &self.declarations[after.checked_sub(1)?];
+        let element = var.index() - declaration.vars_before;
+        (var.index() < self.model.vars().len()).then_some((declaration, element))
+    }
+
+    /// A variable's name: `total`, `sudoku[1,4]` or `shift[Ana,3]`.
+    pub fn var_name(&self, var: Var) -> String {
+        match self.locate(var) {
+            Some((declaration, element)) => declaration.element_name(element),
+            None => format!("_{}", var.index()),
+        }
+    }
+
+    /// What a number means as the value of a variable: itself, a truth value or a name.
+    pub fn var_value(&self, var: Var, value: i64) -> Output {
+        match self.locate(var) {
+            Some((declaration, element)) => declaration.element_value(element, value),
+            None => Output::Int(value),
+        }
+    }
+
+    /// The name given by `Named`, or else the constraint's text and loop values.
+    pub fn constraint_name(&self, id: ConstraintId) -> String {
+        let name = self.origins.name(id.index(), &self.names);
+        name.unwrap_or_else(|| format!("constraint {}", id.index() + 1))
+    }
+
+    /// The bytes of the [`source`](Self::source) that state a constraint. `None` for one that was
+    /// added to the model afterwards.
+    pub fn constraint_span(&self, id: ConstraintId) -> Option<Range<usize>> {
+        self.origins.span(id.index())
+    }
+
+    /// The line, from 1, on which a constraint starts.
+    pub fn constraint_line(&self, id: ConstraintId) -> Option<usize> {
+        self.constraint_span(id).map(|span| self.source.line_and_column(span.start).0)
+    }
+
+    /// A solver's error as a diagnostic that points at the constraint or goal at fault.
+    pub fn diagnose(&self, error: &cp_core::Error) -> Diagnostic {
+        Diagnostic::error(error.to_string())
+    }
+
+    /// Compiles one more condition over the model's names. Messages call the text `name`.
+    pub fn condition(&self, name: &str, text: &str) -> Result<Cond, Diagnostics> {
+        Err(Diagnostic::error(format!("cannot compile {name} yet: {text}")).into())
+    }
+
+    /// Reads a solution, whole or partial: the last one in the output of `cpkit solve --json`, or
+    /// a plain JSON or RON object of values. An element that is `null` is left out.
+    pub fn read_solution(
+        &self,
+        name: &str,
+        _contents: impl Into<Vec<u8>>,
+    ) -> Result<Vec<Given<'_>>, Diagnostics> {
+        Err(Diagnostic::error(format!("cannot read {name} yet")).into())
+    }
+}
