@@ -27,6 +27,7 @@ mod kernel;
 mod model;
 mod rng;
 mod solver;
+mod stop;
 
 pub use batch::{Answer, Answers, Batch, Givens, Values};
 pub use error::Error;
