@@ -20,6 +20,19 @@ pub(crate) struct Flat {
     pub outputs: Vec<Image>,
     /// By `VarId`, if asked for: the model's variable or the expression that each stands for.
     pub meanings: Vec<Option<Expr>>,
+    /// A limit cut the compilation short, and nothing else here has any meaning.
+    pub interrupted: bool,
+}
+
+impl Flat {
+    pub fn interrupted() -> Self {
+        Self { domains: vec![(0..=0).into()], interrupted: true, ..Self::default() }
+    }
+
+    /// The model's solution for a flat one, which is given by `VarId`.
+    pub fn model_values(&self, flat_values: &[i64]) -> Vec<i64> {
+        self.model_vars.iter().map(|image| image.value(flat_values)).collect()
+    }
 }
 
 /// What a term of the model became.
@@ -28,6 +41,15 @@ pub(crate) enum Image {
     View(View),
     /// 1 if the atom holds, else 0.
     Truth(Atom),
+}
+
+impl Image {
+    pub fn value(self, flat_values: &[i64]) -> i64 {
+        match self {
+            Self::View(view) => view.value_at(flat_values[view.var().index()]),
+            Self::Truth(atom) => atom.admits(flat_values[atom.var().index()]).into(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -168,6 +168,14 @@ impl Expr {
         if let Term::Node(node) = &self.0 { Some(node) } else { None }
     }
 
+    /// Whether it is a comparison or a logical connective, as opposed to an integer term.
+    pub(crate) fn is_condition(&self) -> bool {
+        use Node::{And, Compare, Defined, Member, Not, Odd, Or};
+        let is_logic = |node: &Node| matches!(node, Not(_) | And(_) | Or(_) | Odd(_));
+        self.node()
+            .is_some_and(|n| is_logic(n) || matches!(n, Compare(..) | Member(..) | Defined(_)))
+    }
+
     /// `self + weight * term`. An unshared sum grows in place, so a long chain of `+` stays flat.
     pub(super) fn plus(mut self, weight: i64, term: Expr) -> Self {
         if let Term::Node(node) = &mut self.0

@@ -1,0 +1,242 @@
+//! Walks the model's expressions and hands the [`Builder`] sums, operations and formulas.
+//!
+//! Every term gets a value whether or not it is defined, and a list of atoms that say when it is.
+//! The nearest condition around the term takes that list in.
+
+mod conditions;
+mod globals;
+mod lookup;
+mod terms;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::builder::Builder;
+use super::formula::Formula;
+use super::sum::Sum;
+use super::{Halt, Pace, Settings, Step};
+use crate::flat::{Flat, FlatBranch, Image};
+use crate::kernel::{Atom, VarId};
+use crate::model::constraint::Form;
+use crate::model::expr::{Node, Term};
+use crate::{ConstraintId, Error, Expr, Goal, IntSet, Model, Var};
+
+/// Deeper nesting is refused, since compiling and checking both recurse.
+const MAX_DEPTH: usize = 500;
+
+struct Flattener<'a> {
+    out: Builder<'a>,
+    var_count: usize,
+    /// Whether the term in hand has a value in every solution, so that this may simply be posted.
+    must_be_defined: bool,
+    /// Otherwise: the terms since the nearest condition began are defined if all of these hold.
+    defined: Vec<Atom>,
+    /// The value of each shared term, and whether it is defined.
+    terms: FxHashMap<*const Node, (Sum, Atom)>,
+    conditions: FxHashMap<*const Node, Atom>,
+    /// The shared conditions that have been required, and the tables and automata found valid.
+    seen: FxHashSet<(*const (), usize)>,
+    depth: usize,
+    pace: Pace<'a>,
+    overflow: Option<Error>,
+}
+
+/// The flat model, over these domains for the model's variables. A part that could overflow is
+/// left out, and the first such is named beside the result.
+pub(super) fn flatten(
+    model: &Model,
+    mut domains: Vec<IntSet>,
+    settings: &Settings,
+) -> Result<(Flat, Option<Error>), Error> {
+    domains.insert(0, (0..=0).into());
+    let mut hopeless = false;
+    for domain in domains.iter_mut().filter(|domain| domain.is_empty()) {
+        (*domain, hopeless) = ((0..=0).into(), true);
+    }
+    let mut flattener = Flattener {
+        out: Builder::new(domains, settings),
+        var_count: model.vars().len(),
+        must_be_defined: false,
+        defined: Vec::new(),
+        terms: FxHashMap::default(),
+        conditions: FxHashMap::default(),
+        seen: FxHashSet::default(),
+        depth: 0,
+        pace: Pace { stop: &settings.stop, work: 0 },
+        overflow: None,
+    };
+    flattener.out.constraints.reserve(model.constraints().len());
+    flattener.out.enforce(Atom::TRUE, (!hopeless).into());
+    match flattener.model(model) {
+        Ok(flat) => Ok(flattener.finish(flat)),
+        Err(Halt::Invalid(reason)) => {
+            Err(Error::InvalidModel { constraint: flattener.out.origin, reason })
+        }
+        Err(_) => Ok((Flat::interrupted(), None)),
+    }
+}
+
+fn is_shared(node: &Arc<Node>) -> bool {
+    Arc::strong_count(node) > 1
+}
+
+/// The node, if nothing else refers to it, so that it may be taken apart.
+fn sole_node(expr: &Expr) -> Option<&Node> {
+    match &expr.0 {
+        Term::Node(node) if !is_shared(node) => Some(node),
+        _ => None,
+    }
+}
+
+impl Flattener<'_> {
+    fn model(&mut self, model: &Model) -> Step<Flat> {
+        for (id, constraint) in model.constraints() {
+            self.part(Some(id), |this| this.form(Atom::TRUE, &constraint.form))?;
+        }
+        let image = |var: Var| Image::View(VarId(var.0 + 1).into());
+        let mut flat = Flat { model_vars: model.vars().map(image).collect(), ..Flat::default() };
+        for goal in model.goals() {
+            let view = self.part(None, |this| this.required(|this| this.view(goal.expr())))?;
+            flat.goals.extend(view.map(|v| if matches!(goal, Goal::Maximize(_)) { -v } else { v }));
+        }
+        flat.outputs = match model.outputs() {
+            Some(terms) => self.images(terms, true)?,
+            None => flat.model_vars.clone(),
+        };
+        for branch in model.branches() {
+            let terms = self.images(&branch.terms, false)?;
+            flat.branches.push(FlatBranch {
+                terms,
+                picks: branch.picks.clone(),
+                value: branch.value,
+            });
+        }
+        Ok(flat)
+    }
+
+    fn finish(mut self, flat: Flat) -> (Flat, Option<Error>) {
+        self.out.retire_unused_gates();
+        let Builder { domains, constraints, meanings, .. } = self.out;
+        let meanings = meanings.map_or_else(Vec::new, |meanings| meanings.0);
+        (Flat { domains: domains.into_sets(), constraints, meanings, ..flat }, self.overflow)
+    }
+
+    /// Compiles one constraint, goal or output. What an overflow leaves behind is still implied.
+    fn part<T>(
+        &mut self,
+        origin: Option<ConstraintId>,
+        compile: impl FnOnce(&mut Self) -> Step<T>,
+    ) -> Step<Option<T>> {
+        self.out.origin = origin;
+        self.defined.clear();
+        let compiled = compile(self);
+        self.out.settle();
+        match compiled {
+            Err(Halt::Overflow) => {
+                self.overflow.get_or_insert(Error::Overflow { constraint: origin });
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    fn images(&mut self, terms: &[Expr], must_be_defined: bool) -> Step<Vec<Image>> {
+        let mut images = Vec::with_capacity(terms.len());
+        for term in terms {
+            let image = |this: &mut Self| match term.is_condition() {
+                true => this.exact_atom(term).map(Image::Truth),
+                false => this.view(term).map(Image::View),
+            };
+            images.extend(self.part(None, |this| this.in_context(must_be_defined, image))?);
+        }
+        Ok(images)
+    }
+
+    /// Posts `guard → form`.
+    fn form(&mut self, guard: Atom, form: &Form) -> Step {
+        self.nested(|this| match form {
+            Form::Holds(condition) if guard == Atom::TRUE => this.require(&condition.0),
+            Form::Holds(condition) => {
+                let formula = this.formula(&condition.0)?;
+                this.out.enforce(guard, formula);
+                Ok(())
+            }
+            Form::All(parts) => parts.iter().try_for_each(|part| this.form(guard, part)),
+            Form::If(condition, inner) => {
+                let both = Formula::all([Formula::Atom(guard), this.formula(&condition.0)?]);
+                let guard = this.out.atom(both);
+                if guard == Atom::FALSE { Ok(()) } else { this.form(guard, inner) }
+            }
+            Form::Strength(strength, inner) => {
+                let outer = this.out.strength.replace(*strength);
+                let posted = this.form(guard, inner);
+                this.out.settle();
+                this.out.strength = outer;
+                posted
+            }
+            Form::Global(global) => {
+                let mark = this.defined.len();
+                this.in_context(guard == Atom::TRUE, |this| this.global(guard, global))?;
+                let defined = this.take_defined(mark);
+                this.out.enforce(guard, defined);
+                Ok(())
+            }
+        })
+    }
+
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        self.pace.spend(4)?;
+        if self.depth > MAX_DEPTH {
+            return Err(Halt::Invalid(format!("expressions nest more than {MAX_DEPTH} deep")));
+        }
+        self.depth += 1;
+        let result = step(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn in_context<T>(&mut self, must_be_defined: bool, step: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.must_be_defined, must_be_defined);
+        let result = step(self);
+        self.must_be_defined = outer;
+        result
+    }
+
+    fn required<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_context(true, step)
+    }
+
+    /// Compiles terms that need not be defined, and gives the formula that says that they are.
+    fn optional<T>(&mut self, step: impl FnOnce(&mut Self) -> Step<T>) -> Step<(T, Formula)> {
+        let mark = self.defined.len();
+        let value = self.in_context(false, step)?;
+        Ok((value, self.take_defined(mark)))
+    }
+
+    fn take_defined(&mut self, mark: usize) -> Formula {
+        Formula::all(self.defined.drain(mark..).map(Formula::Atom))
+    }
+
+    /// The term in hand is defined only if the formula holds. Gives an atom that says whether it
+    /// does.
+    fn defined_if(&mut self, formula: Formula) -> Atom {
+        if formula == true.into() {
+            return Atom::TRUE;
+        }
+        if self.must_be_defined {
+            self.out.enforce(Atom::TRUE, formula);
+            return Atom::TRUE;
+        }
+        let atom = self.out.atom(formula);
+        self.defined.push(atom);
+        atom
+    }
+
+    fn var(&self, var: Var) -> Step<VarId> {
+        if var.index() >= self.var_count {
+            return Err(Halt::Invalid(format!("variable {} is from another model", var.index())));
+        }
+        Ok(VarId(var.0 + 1))
+    }
+}
