@@ -8,6 +8,7 @@ use std::process::{self, ExitCode};
 use std::sync::LazyLock;
 
 use cp_core::Status;
+use cp_lang::{Diagnostic, Diagnostics};
 
 use crate::args::STARTED;
 use crate::output::{Output, Palette};
@@ -58,6 +59,14 @@ impl Failure {
         Self::Input(format!("cannot {verb} {}: {error}", path.display()))
     }
 
+    /// A solver's error, with the diagnostic that places it in the user's text.
+    pub fn of_solver(error: &cp_core::Error, diagnostic: Diagnostic) -> Self {
+        match error {
+            cp_core::Error::Internal(_) => error.clone().into(),
+            _ => diagnostic.into(),
+        }
+    }
+
     /// Tells the user, on standard error.
     pub fn report(&self) -> Exit {
         let error = Palette::stderr().bad("error");
@@ -92,6 +101,18 @@ impl From<cp_core::Error> for Failure {
             cp_core::Error::Internal(_) => Self::Internal(error.to_string()),
             _ => Self::input(error),
         }
+    }
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Report(diagnostics.render(Palette::stderr().colour))
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Diagnostics::from(diagnostic).into()
     }
 }
 

@@ -1,12 +1,26 @@
-//! Writing files so that none is ever left half-written.
+//! Reading files, and writing them so that none is ever left half-written.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
 use crate::exit::Failure;
+
+/// The first `limit` bytes of a file, or of standard input for `-`.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let read = if path == Path::new("-") {
+        io::stdin().take(limit as u64).read_to_end(&mut bytes)
+    } else {
+        fs::File::open(path).and_then(|file| {
+            bytes.try_reserve_exact(file.metadata()?.len().min(limit as u64) as usize)?;
+            file.take(limit as u64).read_to_end(&mut bytes)
+        })
+    };
+    read.map(|_| bytes).map_err(|error| Failure::file("read", path, &error))
+}
 
 /// Creates or replaces a file in one step.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {

@@ -6,7 +6,10 @@ mod args;
 mod duration;
 mod exit;
 mod files;
+mod fzn;
 mod interrupt;
+mod load;
+mod minizinc;
 mod output;
 mod sudoku;
 
@@ -28,11 +31,20 @@ struct Cli {
 enum Command {
     /// Solve, count, grade and generate Sudoku puzzles
     Sudoku(sudoku::Args),
+    /// Use cpkit from MiniZinc
+    #[command(subcommand)]
+    Minizinc(minizinc::Command),
 }
 
 /// Runs `cpkit` on the process's arguments.
 pub fn cpkit() -> ExitCode {
     exit::guard(|out: &mut Output| match Cli::parse().command {
         Command::Sudoku(args) => sudoku::run(args, out),
+        Command::Minizinc(command) => minizinc::run(command, out),
     })
+}
+
+/// Runs `fzn-cpkit` on the process's arguments.
+pub fn fzn_cpkit() -> ExitCode {
+    exit::guard(|out| fzn::run(fzn::Args::parse(), out))
 }

@@ -1,10 +1,13 @@
-//! Turns text into a [`cp_core::Model`]. A [`Loader`] reads the RON language and its data.
+//! Turns text into a [`cp_core::Model`]. A [`Loader`] reads the RON language and its data,
+//! and [`FlatZinc`] reads what MiniZinc writes.
 
 mod diagnostic;
+mod flatzinc;
 mod loader;
 mod program;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Source};
+pub use flatzinc::FlatZinc;
 pub use loader::Loader;
 pub use program::{Axis, Declaration, Given, Output, Outputs, Program};

@@ -48,7 +48,7 @@ impl fmt::Display for Output {
 
 /// The shown values of one solution. It serialises as an object, in the order shown.
 #[derive(Clone, Debug)]
-pub struct Outputs<'a>(pub(super) Vec<(&'a str, Output)>);
+pub struct Outputs<'a>(pub(crate) Vec<(&'a str, Output)>);
 
 impl Outputs<'_> {
     /// Each name with its value, in the order shown.

@@ -1,0 +1,37 @@
+//! Lists the files that the programs carry inside them: the MiniZinc library and the gallery.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    embed("mznlib", "mznlib.rs")?;
+    embed("../models", "models.rs")
+}
+
+/// Writes a slice of `(path within the folder, text)`, sorted by path.
+fn embed(folder: &str, listing: &str) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let root = fs::canonicalize(folder)?;
+    let mut files = Vec::new();
+    collect(&root, &mut files)?;
+    files.sort();
+    let entries = files.iter().map(|file| {
+        let name = file.strip_prefix(&root).expect("found under the root");
+        format!("({:?}, include_str!({file:?})),", name.to_string_lossy().replace('\\', "/"))
+    });
+    let target = Path::new(&env::var_os("OUT_DIR").expect("set by cargo")).join(listing);
+    fs::write(target, format!("&[{}]", entries.collect::<String>()))
+}
+
+fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        if path.is_dir() {
+            collect(&path, files)?;
+        } else if matches!(extension, Some("mzn" | "ron" | "json" | "csv")) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}

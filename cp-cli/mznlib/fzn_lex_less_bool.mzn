@@ -1,0 +1,3 @@
+include "cpkit.mzn";
+
+predicate fzn_lex_less_bool(array[int] of var bool: x, array[int] of var bool: y) = cpkit_lex_less(x, y);

@@ -1,0 +1,8 @@
+include "cpkit.mzn";
+
+% S is an index set of d, and so a range.
+predicate fzn_regular_set(array[int] of var int: x, int: Q, set of int: S, array[int, int] of int: d, int: q0, set of int: F) =
+  cpkit_regular(x, min(S), card(S), array1d(d), q0, F);
+
+predicate fzn_regular_set_imp(array[int] of var int: x, int: Q, set of int: S, array[int, int] of int: d, int: q0, set of int: F, var bool: b) =
+  cpkit_regular_imp(x, min(S), card(S), array1d(d), q0, F, b);

@@ -1,0 +1,96 @@
+//! FlatZinc, the language in which MiniZinc hands a model to a solver.
+
+mod arguments;
+mod declarations;
+mod output;
+mod predicates;
+mod reader;
+mod scanner;
+mod solve;
+mod value;
+
+use std::io;
+use std::ops::Range;
+
+use cp_core::{Expr, Model, Solution, Var};
+
+use crate::{Diagnostic, Outputs, Source};
+use output::Shown;
+
+/// A FlatZinc file, read and ready to solve. Its solutions are distinct on its output variables.
+///
+/// ```
+/// use cp_lang::{FlatZinc, Source};
+///
+/// let text = "var 1..3: x :: output_var; constraint int_lt(2, x); solve satisfy;";
+/// let file = FlatZinc::read(&Source::new("tiny.fzn", text))?;
+/// let outcome = cp_core::Solver::new(file.model()).solve()?;
+/// let mut printed = Vec::new();
+/// file.write_solution(outcome.solution().expect("x can be 3"), &mut printed)?;
+/// assert_eq!(printed, b"x = 3;\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct FlatZinc {
+    source: Source,
+    model: Model,
+    /// Where each variable's name stands in the source.
+    var_names: Vec<Range<usize>>,
+    shown: Vec<Shown>,
+    warm_start: Vec<(Var, i64)>,
+}
+
+impl FlatZinc {
+    /// Reads a file, in time linear in its size, or reports its first fault. Unknown annotations
+    /// are skipped. Float and set variables are refused.
+    pub fn read(source: &Source) -> Result<Self, Diagnostic> {
+        reader::Reader::read(source).map_err(|fault| {
+            Diagnostic::error(fault.message).at(source, fault.span).with_any_help(fault.help)
+        })
+    }
+
+    /// The model to solve. Each constraint has its [`span`](cp_core::Constraint::span).
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The file's text.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The values that `warm_start` annotations suggest, for [`cp_core::Options::start`].
+    pub fn warm_start(&self) -> &[(Var, i64)] {
+        &self.warm_start
+    }
+
+    /// The name under which a variable was declared; empty if it is not from this file.
+    pub fn var_name(&self, var: Var) -> &str {
+        self.var_names.get(var.index()).map_or("", |span| &self.source.text()[span.clone()])
+    }
+
+    /// Each output's name, with its variables and constants in row order. Sets are left out.
+    pub fn output_terms(&self) -> impl Iterator<Item = (&str, Vec<Expr>)> {
+        self.shown.iter().map(|shown| (shown.name.as_str(), shown.terms().cloned().collect()))
+    }
+
+    /// The output variables' values in a solution of this file's model.
+    pub fn outputs(&self, solution: &Solution) -> Outputs<'_> {
+        let values = self.shown.iter().map(|shown| (shown.name.as_str(), shown.evaluate(solution)));
+        Outputs(values.collect())
+    }
+
+    /// Writes the output variables as MiniZinc reads them, one assignment a line.
+    pub fn write_solution(&self, solution: &Solution, out: &mut impl io::Write) -> io::Result<()> {
+        self.shown.iter().try_for_each(|shown| shown.write(solution, out))
+    }
+
+    /// A solver's error as a diagnostic that points at the constraint at fault, if there is one.
+    pub fn diagnose(&self, error: &cp_core::Error) -> Diagnostic {
+        let diagnostic = Diagnostic::error(error.to_string());
+        match error.constraint().and_then(|id| self.model.constraint(id).span()) {
+            Some(span) => diagnostic.at(&self.source, span.range()),
+            None => diagnostic.with_note(format!("in {}", self.source.name())),
+        }
+    }
+}
