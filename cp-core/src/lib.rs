@@ -26,6 +26,8 @@ mod error;
 mod flat;
 mod kernel;
 mod model;
+mod post;
+mod propagators;
 mod rng;
 mod solver;
 mod stop;

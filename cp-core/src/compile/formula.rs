@@ -50,7 +50,7 @@ impl Not for Formula {
 
 impl Linear {
     /// With both sides negated.
-    pub(super) fn mirrored(mut self) -> Self {
+    pub fn mirrored(mut self) -> Self {
         self.terms.iter_mut().for_each(|term| term.1 = -term.1);
         Self { terms: self.terms, constant: -self.constant }
     }

@@ -1,0 +1,67 @@
+//! Forgetting: the learned clauses that have not earned their keep, and what the root has settled.
+
+use super::clauses::{Clauses, Waiter};
+use super::{Kernel, Lit, Mode};
+
+/// Clauses that span this few levels are kept whatever their activity.
+const LASTING_GLUE: u32 = 3;
+
+impl Kernel {
+    /// How many learned clauses could be forgotten.
+    pub fn learned_count(&self) -> usize {
+        self.clauses.learned.len()
+    }
+
+    /// The size of all clauses, in literals.
+    pub fn clause_volume(&self) -> usize {
+        self.clauses.arena.len()
+    }
+
+    /// Drops the less useful half of the learned clauses. Only at the root, at a fixpoint.
+    pub fn forget(&mut self) {
+        if self.cx.mode == Mode::Teaching {
+            return; // The root's events keep their reasons, so no clause may move.
+        }
+        let mut ranked = std::mem::take(&mut self.clauses.learned);
+        let rank = |&clause: &u32| {
+            let quality = self.clauses.quality(clause);
+            (quality.glue <= LASTING_GLUE, quality.activity.to_bits())
+        };
+        ranked.sort_unstable_by_key(rank);
+        ranked.truncate(ranked.len() / 2);
+        ranked.sort_unstable();
+
+        let old = Clauses { arena: std::mem::take(&mut self.clauses.arena), ..Clauses::default() };
+        let literals = &self.cx.literals;
+        let mut used = vec![false; literals.pair_count()];
+        for (index, watches) in self.clauses.watches.iter_mut().enumerate() {
+            let is_open = literals.is_open(Lit(index as u32));
+            watches.retain(|watch| {
+                is_open
+                    && !matches!(watch.waiter(), Waiter::Clause(_))
+                    && !literals.is_true(watch.blocker)
+            });
+            used[index / 2] |= !watches.is_empty();
+        }
+        let (mut doomed, mut lits) = (ranked.into_iter().peekable(), Vec::new());
+        for clause in old.all() {
+            if doomed.next_if_eq(&clause).is_some()
+                || old.lits(clause).iter().any(|&lit| literals.is_true(lit))
+            {
+                continue;
+            }
+            lits.clear();
+            lits.extend(old.lits(clause).iter().filter(|&&lit| !literals.is_false(lit)));
+            lits.iter().for_each(|lit: &Lit| used[lit.pair()] = true);
+            match lits[..] {
+                [a, b] => self.clauses.add_binary(a, b),
+                _ => drop(self.clauses.add_long(&lits, old.quality(clause))),
+            }
+        }
+        for edge in &self.edges.all {
+            used[edge.guard.pair()] = true;
+        }
+        self.cx.work += old.arena.len() as u64;
+        self.cx.literals.drop_unused_bounds(|lit| used[lit.pair()]);
+    }
+}

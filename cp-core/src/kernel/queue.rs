@@ -1,0 +1,186 @@
+//! Who waits for which change, and who runs next.
+
+use std::collections::VecDeque;
+
+use super::{Priority, Signed, VarId};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Waker {
+    pub propagator: u32,
+    pub tag: u32,
+}
+
+impl Waker {
+    pub const UNTAGGED: u32 = u32::MAX;
+}
+
+/// A change to one variable that propagators can wait for.
+#[derive(Clone, Copy)]
+pub(super) struct Channel(usize);
+
+impl Channel {
+    #[inline]
+    pub fn bound(signed: Signed) -> Self {
+        Self(signed.var().index() * 4 + usize::from(signed.is_negated()))
+    }
+
+    #[inline]
+    pub fn fix(var: VarId) -> Self {
+        Self(var.index() * 4 + 2)
+    }
+
+    #[inline]
+    pub fn hole(var: VarId) -> Self {
+        Self(var.index() * 4 + 3)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Idle,
+    Queued,
+    /// Its constraint holds whatever happens, until the search backtracks.
+    Retired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum EdgeState {
+    NoEdges,
+    Idle,
+    Queued,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    wakers: Vec<Vec<Waker>>,
+    waiting: Waiting,
+    pub retired: Vec<u32>,
+    /// Bounds whose difference constraints have not yet seen their last move.
+    raised: VecDeque<Signed>,
+    edge_states: Vec<EdgeState>,
+}
+
+#[derive(Debug, Default)]
+struct Waiting {
+    lanes: [VecDeque<u32>; 4],
+    states: Vec<(State, Priority)>,
+    /// By propagator: the tags of the changes that it has not yet read.
+    changes: Vec<Vec<u32>>,
+}
+
+impl Waiting {
+    #[inline]
+    fn wake(&mut self, Waker { propagator, tag }: Waker) {
+        let (state, priority) = &mut self.states[propagator as usize];
+        if tag != Waker::UNTAGGED && *state != State::Retired {
+            self.changes[propagator as usize].push(tag);
+        }
+        if *state == State::Idle {
+            *state = State::Queued;
+            self.lanes[*priority as usize].push_back(propagator);
+        }
+    }
+}
+
+impl Queue {
+    pub fn add_var(&mut self) {
+        self.wakers.resize_with(self.wakers.len() + 4, Vec::new);
+        self.edge_states.extend([EdgeState::NoEdges; 2]);
+    }
+
+    pub fn add_propagator(&mut self, priority: Priority) {
+        self.waiting.states.push((State::Idle, priority));
+        self.waiting.changes.push(Vec::new());
+    }
+
+    pub fn subscribe(&mut self, channel: Channel, waker: Waker) {
+        self.wakers[channel.0].push(waker);
+    }
+
+    pub fn subscribe_edges(&mut self, signed: Signed) {
+        if self.edge_states[signed.index()] == EdgeState::NoEdges {
+            self.edge_states[signed.index()] = EdgeState::Idle;
+        }
+        self.wake_edges(signed);
+    }
+
+    #[inline]
+    pub fn wake(&mut self, waker: Waker) {
+        self.waiting.wake(waker);
+    }
+
+    #[inline]
+    pub fn notify(&mut self, channel: Channel) {
+        for &waker in &self.wakers[channel.0] {
+            self.waiting.wake(waker);
+        }
+    }
+
+    #[inline]
+    pub fn notify_bound(&mut self, signed: Signed) {
+        self.notify(Channel::bound(signed));
+        self.wake_edges(signed);
+    }
+
+    #[inline]
+    fn wake_edges(&mut self, signed: Signed) {
+        if self.edge_states[signed.index()] == EdgeState::Idle {
+            self.edge_states[signed.index()] = EdgeState::Queued;
+            self.raised.push_back(signed);
+        }
+    }
+
+    #[inline]
+    pub fn next_raised(&mut self) -> Option<Signed> {
+        let signed = self.raised.pop_front()?;
+        self.edge_states[signed.index()] = EdgeState::Idle;
+        Some(signed)
+    }
+
+    /// The next to run. It cannot be queued again until it is released.
+    #[inline]
+    pub fn next_propagator(&mut self) -> Option<u32> {
+        self.waiting.lanes.iter_mut().find_map(VecDeque::pop_front)
+    }
+
+    #[inline]
+    pub fn release(&mut self, propagator: u32) {
+        let state = &mut self.waiting.states[propagator as usize].0;
+        if *state == State::Queued {
+            *state = State::Idle;
+        }
+    }
+
+    #[inline]
+    pub fn changes(&mut self, propagator: u32) -> &mut Vec<u32> {
+        &mut self.waiting.changes[propagator as usize]
+    }
+
+    #[inline]
+    pub fn retire(&mut self, propagator: u32) {
+        self.waiting.states[propagator as usize].0 = State::Retired;
+        self.retired.push(propagator);
+    }
+
+    #[inline]
+    pub fn is_queued(&self, propagator: u32) -> bool {
+        self.waiting.states[propagator as usize].0 == State::Queued
+    }
+
+    #[inline]
+    pub fn is_retired(&self, propagator: u32) -> bool {
+        self.waiting.states[propagator as usize].0 == State::Retired
+    }
+
+    /// Drops all waiting work, and brings back all but the first `retired` retired propagators.
+    pub fn reset(&mut self, retired: usize) {
+        while self.next_raised().is_some() {}
+        while let Some(propagator) = self.next_propagator() {
+            self.release(propagator);
+            self.changes(propagator).clear();
+        }
+        for propagator in self.retired.drain(retired..) {
+            self.waiting.states[propagator as usize].0 = State::Idle;
+        }
+    }
+}

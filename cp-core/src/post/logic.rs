@@ -1,0 +1,95 @@
+//! Posting clauses and small Boolean circuits.
+
+use smallvec::SmallVec;
+
+use super::Poster;
+use crate::kernel::{Atom, View};
+use crate::propagators::at_most_one::AtMostOne;
+
+/// Up to this many atoms, a binary clause for each pair beats a propagator.
+const FEW: usize = 8;
+
+impl Poster<'_> {
+    pub fn clause(&mut self, atoms: impl IntoIterator<Item = Atom>) {
+        let atoms: SmallVec<[Atom; 8]> = atoms.into_iter().chain([!self.guard]).collect();
+        self.kernel.add_clause(&atoms, self.origin);
+    }
+
+    /// An atom that holds exactly when all of these do.
+    pub fn conjunction(&mut self, atoms: &[Atom]) -> Atom {
+        if atoms.iter().any(|&atom| self.is_false(atom)) {
+            return Atom::FALSE;
+        }
+        let open: SmallVec<[Atom; 4]> =
+            atoms.iter().copied().filter(|&a| !self.is_true(a)).collect();
+        if open.len() < 2 {
+            return open.first().copied().unwrap_or(Atom::TRUE);
+        }
+        let all = self.new_bool();
+        for &atom in &open {
+            self.always().clause([!all, atom]);
+        }
+        self.always().clause(open.iter().map(|&atom| !atom).chain([all]));
+        all
+    }
+
+    /// A view that is 1 where the atom holds, and 0 elsewhere.
+    pub fn indicator(&mut self, atom: Atom) -> View {
+        if self.is_true(atom) || self.is_false(atom) {
+            return View::constant(self.is_true(atom).into());
+        }
+        let (min, max) = (self.lower(atom.var().plus()), self.upper(atom.var().plus()));
+        if max.abs_diff(min) == 1 {
+            let view = View::from(atom.var());
+            return if atom.admits(max) { view.plus(-min) } else { (-view).plus(max) };
+        }
+        let indicator = self.new_var(0..=1);
+        self.always().clause([!atom, indicator.at_least(1)]);
+        self.always().clause([atom, indicator.at_most(0)]);
+        indicator
+    }
+
+    pub fn at_most_one(&mut self, atoms: impl IntoIterator<Item = Atom>) {
+        let atoms: Vec<_> = atoms.into_iter().filter(|&atom| !self.is_false(atom)).collect();
+        if atoms.len() > FEW {
+            return self.propagator(AtMostOne { atoms: atoms.into() });
+        }
+        for (i, &first) in atoms.iter().enumerate() {
+            for &second in &atoms[..i] {
+                self.clause([!first, !second]);
+            }
+        }
+    }
+
+    pub(super) fn odd(&mut self, mut atoms: &[Atom]) {
+        let mut so_far = None;
+        while let [a, b, rest @ ..] = atoms
+            && rest.len() > 1
+        {
+            let parity = self.new_bool();
+            let link: Vec<_> = so_far.into_iter().chain([*a, *b, !parity]).collect();
+            self.always().odd_by_clauses(&link);
+            (so_far, atoms) = (Some(parity), rest);
+        }
+        self.odd_by_clauses(&so_far.into_iter().chain(atoms.iter().copied()).collect::<Vec<_>>());
+    }
+
+    /// One clause against each even assignment.
+    fn odd_by_clauses(&mut self, atoms: &[Atom]) {
+        for even in (0..1_u32 << atoms.len()).filter(|bits| bits.count_ones() % 2 == 0) {
+            self.clause(
+                atoms.iter().enumerate().map(|(i, &a)| if even >> i & 1 == 1 { !a } else { a }),
+            );
+        }
+    }
+}
+
+#[test]
+fn parity_agrees_with_its_meaning() {
+    use crate::propagators::harness::{self, Values};
+    harness::check(|case| {
+        let atoms: Vec<_> = (0..case.up_to(6)).map(|_| case.atom()).collect();
+        let primitive = crate::flat::Primitive::Odd(atoms.clone());
+        (primitive, move |v: &Values| atoms.iter().filter(|&&atom| v.holds(atom)).count() % 2 == 1)
+    });
+}

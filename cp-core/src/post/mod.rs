@@ -1,0 +1,151 @@
+//! From a compiled model to a kernel: which clauses, edges and propagators stand for each primitive.
+
+mod linear;
+mod logic;
+
+use crate::flat::{Flat, Posted, Primitive};
+use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
+use crate::stop::Stop;
+use crate::{ConstraintId, IntSet, Strength};
+
+/// Builds a kernel for the model. Gives `None` if it was time to stop first.
+pub(crate) fn build(flat: &Flat, mode: Mode, stop: &Stop) -> Option<Kernel> {
+    let mut kernel = Kernel::new(mode, stop.clone());
+    for domain in &flat.domains {
+        kernel.add_var(domain);
+    }
+    for (done, Posted { primitive, guard, strength, origin }) in flat.constraints.iter().enumerate()
+    {
+        let is_small = matches!(primitive, Primitive::Clause(_) | Primitive::LinearLe(_));
+        if (!is_small || done % 256 == 0) && stop.is_due() {
+            return None;
+        }
+        let (guard, strength, origin) = (*guard, *strength, *origin);
+        Poster { kernel: &mut kernel, guard, strength, origin }.primitive(primitive);
+    }
+    Some(kernel)
+}
+
+/// Adds the pieces of one constraint. Each piece is required only where the guard holds.
+pub(crate) struct Poster<'a> {
+    kernel: &'a mut Kernel,
+    guard: Atom,
+    strength: Option<Strength>,
+    origin: Option<ConstraintId>,
+}
+
+/// A poster shows the domains as they stand at the root.
+impl std::ops::Deref for Poster<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.kernel.cx
+    }
+}
+
+impl<'a> Poster<'a> {
+    /// For constraints that the search adds of its own.
+    pub fn new(kernel: &'a mut Kernel) -> Self {
+        Self { kernel, guard: Atom::TRUE, strength: None, origin: None }
+    }
+
+    #[cfg(test)]
+    pub fn for_test(kernel: &'a mut Kernel, guard: Atom, strength: Option<Strength>) -> Self {
+        Self { kernel, guard, strength, origin: None }
+    }
+
+    pub fn primitive(&mut self, primitive: &Primitive) {
+        if self.is_false(self.guard) {
+            return;
+        }
+        match primitive {
+            Primitive::Clause(atoms) => self.clause(atoms.iter().copied()),
+            Primitive::Odd(atoms) => self.odd(atoms),
+            Primitive::LinearLe(linear) => self.linear_le(linear),
+            Primitive::LinearEq(linear) => self.linear_eq(linear),
+            Primitive::LinearNe(linear) => self.linear_ne(linear),
+
+            // Arithmetic and the other globals.
+            Primitive::Times { .. }
+            | Primitive::Div { .. }
+            | Primitive::Mod { .. }
+            | Primitive::Pow { .. }
+            | Primitive::Abs { .. }
+            | Primitive::Max { .. }
+            | Primitive::Element { .. }
+            | Primitive::DistinctValues { .. }
+            | Primitive::AllDifferent { .. }
+            | Primitive::Table { .. }
+            | Primitive::Regular { .. }
+            | Primitive::Inverse { .. }
+            | Primitive::Cardinality { .. }
+            | Primitive::BinPacking { .. }
+            | Primitive::Lex { .. }
+            | Primitive::ValuePrecedence { .. } => todo!("globals"),
+
+            // Scheduling, packing and routing.
+            Primitive::Circuit { .. }
+            | Primitive::Disjunctive { .. }
+            | Primitive::Cumulative { .. }
+            | Primitive::NoOverlap2d { .. } => todo!("scheduling"),
+        }
+    }
+
+    /// The strength that the model asks for, if any.
+    pub fn strength(&self) -> Option<Strength> {
+        self.strength
+    }
+
+    /// Whether the kernel will learn, which changes what propagation is worth its cost.
+    pub fn learns(&self) -> bool {
+        self.kernel.mode() == Mode::Learning
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        !self.is_true(self.guard)
+    }
+
+    /// Posts without the guard: for the definitions of helper variables, which must be total.
+    pub fn always(&mut self) -> Poster<'_> {
+        self.with_guard(Atom::TRUE)
+    }
+
+    /// Posts under a further condition.
+    pub fn when(&mut self, condition: Atom) -> Poster<'_> {
+        let guard = self.conjunction(&[self.guard, condition]);
+        self.with_guard(guard)
+    }
+
+    fn with_guard(&mut self, guard: Atom) -> Poster<'_> {
+        Poster { kernel: self.kernel, guard, strength: self.strength, origin: self.origin }
+    }
+
+    /// A helper variable. The domain must not be empty.
+    pub fn new_var(&mut self, domain: impl Into<IntSet>) -> View {
+        self.kernel.add_var(&domain.into()).into()
+    }
+
+    pub fn new_bool(&mut self) -> Atom {
+        self.new_var(0..=1).at_least(1)
+    }
+
+    pub fn new_cell(&mut self, value: u64) -> Cell {
+        self.kernel.add_cell(value)
+    }
+
+    /// Gives each value of a small domain its literal now, so that nogoods speak of values rather
+    /// than of bounds, and the search can branch on them.
+    pub fn name_values(&mut self, view: View) {
+        if self.kernel.mode() != Mode::Plain && self.size(view) <= 1024 {
+            for value in self.values(view).collect::<Vec<_>>() {
+                self.kernel.cx.literal(view.equals(value));
+            }
+        }
+    }
+
+    pub fn propagator(&mut self, propagator: impl Propagator + 'static) {
+        if !self.is_false(self.guard) {
+            self.kernel.add_propagator(Box::new(propagator), self.guard, self.origin);
+        }
+    }
+}
