@@ -21,6 +21,7 @@
 //! of messages.
 
 mod batch;
+mod bitset;
 mod compile;
 mod error;
 mod flat;

@@ -1,5 +1,6 @@
 //! What a batch found.
 
+use crate::bitset::Sheet;
 use crate::{Model, Stats, Var};
 
 /// How many solutions of each instance are kept: enough to show that one is not unique.
@@ -13,10 +14,14 @@ pub(crate) struct Tally {
     pub cut_short: bool,
 }
 
-/// The kept solutions, as rows of values. Row `k * instances + i` is solution `k` of instance `i`.
+/// The kept solutions, as rows of values. Row `KEPT * i + k` is solution `k` of instance `i`.
 #[derive(Clone, Debug)]
-pub(crate) enum Rows {
-    Bytes(Vec<u8>),
+enum Rows {
+    /// Each value less `origin`.
+    Bytes {
+        rows: Vec<u8>,
+        origin: i64,
+    },
     Wide(Vec<i64>),
 }
 
@@ -24,17 +29,21 @@ pub(crate) enum Rows {
 #[derive(Clone, Debug)]
 pub struct Answers {
     pub(crate) tallies: Vec<Tally>,
-    pub(crate) rows: Rows,
+    rows: Rows,
     pub(crate) stats: Stats,
     width: usize,
 }
 
 impl Answers {
     pub(crate) fn for_model(model: &Model) -> Self {
-        let is_byte = |bound: Option<i64>| bound.is_none_or(|value| u8::try_from(value).is_ok());
-        let mut domains = model.vars().map(|var| model.domain(var));
-        let bytes = domains.all(|domain| is_byte(domain.min()) && is_byte(domain.max()));
-        let rows = if bytes { Rows::Bytes(Vec::new()) } else { Rows::Wide(Vec::new()) };
+        let domains = || model.vars().map(|var| model.domain(var));
+        let least = domains().filter_map(|domain| domain.min()).min().unwrap_or(0);
+        let greatest = domains().filter_map(|domain| domain.max()).max().unwrap_or(0);
+        let fits = |&origin: &i64| origin <= least && greatest.abs_diff(origin) <= u8::MAX.into();
+        let rows = match [0, least].into_iter().find(fits) {
+            Some(origin) => Rows::Bytes { rows: Vec::new(), origin },
+            None => Rows::Wide(Vec::new()),
+        };
         Self { tallies: Vec::new(), rows, stats: Stats::default(), width: model.vars().len() }
     }
 
@@ -44,24 +53,36 @@ impl Answers {
         self.tallies.clear();
         self.tallies.resize(instances, Tally { count: 0, cut_short: true });
         match &mut self.rows {
-            Rows::Bytes(rows) => rows.resize(KEPT * instances * self.width, 0),
+            Rows::Bytes { rows, .. } => rows.resize(KEPT * instances * self.width, 0),
             Rows::Wide(rows) => rows.resize(KEPT * instances * self.width, 0),
         }
     }
 
     /// Keeps checked values as an instance's solution number `k`.
-    #[inline]
-    pub(crate) fn keep(&mut self, instance: usize, k: usize, values: impl Iterator<Item = i64>) {
+    pub(crate) fn keep(&mut self, instance: usize, k: usize, values: &[i64]) {
         let place = self.place(instance, k);
         match &mut self.rows {
-            Rows::Bytes(rows) => rows[place].iter_mut().zip(values).for_each(|(a, b)| *a = b as u8),
-            Rows::Wide(rows) => rows[place].iter_mut().zip(values).for_each(|(a, b)| *a = b),
+            Rows::Bytes { rows, origin } => rows[place]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(byte, value)| *byte = (value - *origin) as u8),
+            Rows::Wide(rows) => rows[place].copy_from_slice(values),
         }
+    }
+
+    /// The instances in stretches of `len`, for the bitset engine to fill in.
+    pub(crate) fn sheets(&mut self, len: usize) -> impl Iterator<Item = Sheet<'_>> + Send {
+        let Rows::Bytes { rows, origin } = &mut self.rows else {
+            unreachable!("the values of a bitset network span less than a byte")
+        };
+        let (origin, kept) = (*origin, rows.chunks_mut(KEPT * len * self.width));
+        let sheets = self.tallies.chunks_mut(len).zip(kept).enumerate();
+        sheets.map(move |(at, (tallies, kept))| Sheet { first: at * len, tallies, kept, origin })
     }
 
     #[inline]
     fn place(&self, instance: usize, k: usize) -> std::ops::Range<usize> {
-        let start = (k * self.tallies.len() + instance) * self.width;
+        let start = (KEPT * instance + k) * self.width;
         start..start + self.width
     }
 
@@ -120,7 +141,7 @@ impl<'a> Answer<'a> {
     fn solution(self, k: usize) -> Option<Values<'a>> {
         let place = self.answers.place(self.instance, k);
         (self.count() > k as u64).then(|| match &self.answers.rows {
-            Rows::Bytes(rows) => Values(Row::Bytes(&rows[place])),
+            Rows::Bytes { rows, origin } => Values(Row::Bytes(&rows[place], *origin)),
             Rows::Wide(rows) => Values(Row::Wide(&rows[place])),
         })
     }
@@ -132,7 +153,7 @@ pub struct Values<'a>(Row<'a>);
 
 #[derive(Clone, Copy, Debug)]
 enum Row<'a> {
-    Bytes(&'a [u8]),
+    Bytes(&'a [u8], i64),
     Wide(&'a [i64]),
 }
 
@@ -143,7 +164,7 @@ impl<'a> Values<'a> {
     /// If the variable is from another model.
     pub fn get(self, var: impl Into<Var>) -> i64 {
         match self.0 {
-            Row::Bytes(row) => row[var.into().index()].into(),
+            Row::Bytes(row, origin) => origin + i64::from(row[var.into().index()]),
             Row::Wide(row) => row[var.into().index()],
         }
     }
@@ -151,7 +172,7 @@ impl<'a> Values<'a> {
     /// Every variable's value, in the order of [`Model::vars`].
     pub fn to_vec(self) -> Vec<i64> {
         match self.0 {
-            Row::Bytes(row) => row.iter().map(|&value| value.into()).collect(),
+            Row::Bytes(row, origin) => row.iter().map(|&byte| origin + i64::from(byte)).collect(),
             Row::Wide(row) => row.to_vec(),
         }
     }
@@ -159,6 +180,6 @@ impl<'a> Values<'a> {
     /// The same without a copy, provided that every declared domain lies within `0..=255`.
     #[inline]
     pub fn as_bytes(self) -> Option<&'a [u8]> {
-        if let Row::Bytes(row) = self.0 { Some(row) } else { None }
+        if let Row::Bytes(row, 0) = self.0 { Some(row) } else { None }
     }
 }

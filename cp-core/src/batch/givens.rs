@@ -1,6 +1,6 @@
 //! The instances of a batch.
 
-use crate::Atom;
+use crate::{Atom, Error, Model, Var};
 
 /// A list of instances of one model, each a set of facts about its variables.
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,7 @@ pub struct Givens {
     atoms: Vec<Atom>,
     /// Where each instance ends in `rows` and in `atoms`.
     ends: Vec<(usize, usize)>,
+    longest_row: usize,
 }
 
 impl Givens {
@@ -27,6 +28,7 @@ impl Givens {
     #[inline]
     pub fn push_row(&mut self, row: impl AsRef<[u8]>, atoms: impl IntoIterator<Item = Atom>) {
         self.rows.extend_from_slice(row.as_ref());
+        self.longest_row = self.longest_row.max(row.as_ref().len());
         self.atoms.extend(atoms);
         self.ends.push((self.rows.len(), self.atoms.len()));
     }
@@ -46,6 +48,7 @@ impl Givens {
         self.rows.clear();
         self.atoms.clear();
         self.ends.clear();
+        self.longest_row = 0;
     }
 
     /// One instance's row and atoms.
@@ -60,13 +63,17 @@ impl Givens {
     pub(crate) fn atoms(&self, instance: usize) -> impl Iterator<Item = Atom> {
         let (row, atoms) = self.get(instance);
         let given = (0..).zip(row).filter(|(_, value)| **value != 0);
-        let given = given.map(|(var, &value)| Atom::equals(crate::Var(var), value.into()));
+        let given = given.map(|(var, &value)| Atom::equals(Var(var), value.into()));
         given.chain(atoms.iter().copied())
     }
 
-    /// How many variables a model needs for these instances to make sense.
-    pub(crate) fn vars_needed(&self) -> usize {
-        let rows = (0..self.len()).map(|instance| self.get(instance).0.len());
-        rows.chain(self.atoms.iter().map(|atom| atom.var().index() + 1)).max().unwrap_or(0)
+    /// Fails if an instance speaks of a variable that the model lacks.
+    pub(crate) fn fit(&self, model: &Model) -> Result<(), Error> {
+        let vars = model.vars().len();
+        if self.longest_row > vars || self.atoms.iter().any(|atom| atom.var().index() >= vars) {
+            let reason = "a given speaks of a variable that the model lacks".into();
+            return Err(Error::InvalidModel { constraint: None, reason });
+        }
+        Ok(())
     }
 }

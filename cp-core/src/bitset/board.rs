@@ -1,0 +1,84 @@
+//! The domains of every lane, and how one lane's are moved in and out.
+
+use super::lanes::{Bits, LaneSet, Lanes, PART, Part};
+
+/// One vector for each variable, padded to tiles of [`PART`] vectors.
+///
+/// Filtering wants a variable's lanes side by side, and copying wants a lane's variables side by
+/// side. [`turn`](Self::turn) goes from either layout to the other.
+pub(super) struct Board<V> {
+    tiles: Vec<[V; PART]>,
+    vars: usize,
+}
+
+/// What the domains add up to, lane by lane.
+pub(super) struct Census<V> {
+    pub total_size: V,
+    pub has_empty: LaneSet,
+}
+
+impl<V: Lanes> Board<V> {
+    #[inline(always)]
+    pub fn new(vars: usize) -> Self {
+        Self { tiles: vec![[V::zero(); PART]; vars.div_ceil(PART)], vars }
+    }
+
+    /// The length of a row: one lane's domains.
+    #[inline(always)]
+    pub fn row_len(&self) -> usize {
+        self.tiles.len()
+    }
+
+    #[inline(always)]
+    pub fn domains(&mut self) -> &mut [V] {
+        &mut self.tiles.as_flattened_mut()[..self.vars]
+    }
+
+    /// Also notes each domain's size in `sizes`.
+    #[inline(always)]
+    pub fn census(&mut self, sizes: &mut [V]) -> Census<V> {
+        let (mut total_size, mut least) = (V::zero(), V::splat(1));
+        for (size, domain) in sizes.iter_mut().zip(self.domains()) {
+            *size = domain.size();
+            total_size = total_size + *size;
+            least = least.min(*size);
+        }
+        Census { total_size, has_empty: least.zero_lanes() }
+    }
+
+    /// Transposes each square of eight variables by eight lanes: three perfect shuffles do it.
+    #[inline(always)]
+    pub fn turn(&mut self) {
+        for tile in &mut self.tiles {
+            *tile = shuffle(shuffle(shuffle(*tile)));
+        }
+    }
+
+    /// Copies a lane out of a turned board.
+    #[inline(always)]
+    pub fn read(&self, lane: usize, row: &mut [Part]) {
+        for (part, tile) in row.iter_mut().zip(&self.tiles) {
+            *part = tile[lane % PART].parts()[lane % V::COUNT / PART];
+        }
+    }
+
+    /// Copies a lane into a turned board.
+    #[inline(always)]
+    pub fn write(&mut self, lane: usize, row: &[Part]) {
+        for (part, tile) in row.iter().zip(&mut self.tiles) {
+            tile[lane % PART].parts_mut()[lane % V::COUNT / PART] = *part;
+        }
+    }
+
+    /// One domain in a turned board.
+    #[inline(always)]
+    pub fn domain_mut(&mut self, lane: usize, var: usize) -> &mut Bits {
+        &mut self.tiles[var / PART][lane % PART].parts_mut()[lane % V::COUNT / PART][var % PART]
+    }
+}
+
+#[inline(always)]
+fn shuffle<V: Lanes>([a, b, c, d, e, f, g, h]: [V; PART]) -> [V; PART] {
+    let ((a, b), (c, d), (e, f), (g, h)) = (a.zip(e), b.zip(f), c.zip(g), d.zip(h));
+    [a, b, c, d, e, f, g, h]
+}

@@ -1,0 +1,149 @@
+//! What a search is asked, and where its findings go.
+
+use std::ops::Range;
+
+use super::lanes::{Bits, Part};
+use super::network::Network;
+use crate::batch::{Givens, KEPT, Tally};
+use crate::{Engine, Options, Stats, Var};
+
+/// When the search of an instance ends early.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The most solutions wanted: at least 1.
+    pub solutions: u64,
+    pub failures: u64,
+    /// Give up, for another engine to try, after about this many failures for each solution.
+    pub patience: u64,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { solutions: u64::MAX, failures: u64::MAX, patience: u64::MAX };
+
+    /// The limits in the options. Patience runs out only if they leave the choice of engine open.
+    pub fn of(options: &Options, network: Option<&Network>) -> Self {
+        let network = network.filter(|_| options.engine == Engine::Auto);
+        Self {
+            solutions: options.solution_limit.unwrap_or(u64::MAX),
+            failures: options.failure_limit.unwrap_or(u64::MAX),
+            patience: network.map_or(u64::MAX, Network::patience),
+        }
+    }
+
+    /// The failures allowed to an instance with this many solutions.
+    #[inline(always)]
+    pub(super) fn allowance(&self, solutions: u64) -> u64 {
+        self.patience.saturating_mul(solutions + 1).min(self.failures)
+    }
+}
+
+/// Some instances to search.
+pub(super) struct Job<'a> {
+    pub givens: &'a Givens,
+    /// The instances that have not been started.
+    pub waiting: Range<usize>,
+    /// Subtrees of the first instance, handed over by another thread, one row after another.
+    pub adopted: Vec<Part>,
+    /// The instance that `tallies` and `kept` begin with.
+    pub first: usize,
+    pub limits: Limits,
+    pub tallies: &'a mut [Tally],
+    pub record: Record<'a>,
+    /// A byte in a solution stands for this value plus itself.
+    pub origin: i64,
+    pub effort: Effort,
+}
+
+/// What to do with solutions. A solution takes one byte for each variable.
+pub(super) enum Record<'a> {
+    Nothing,
+    /// Append each one.
+    All(Vec<u8>),
+    /// Keep the [`KEPT`] of each instance that a lone depth-first search would find first.
+    Leftmost(&'a mut [u8]),
+}
+
+/// The work done so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Effort {
+    pub nodes: u64,
+    pub failures: u64,
+    pub solutions: u64,
+}
+
+impl Effort {
+    pub fn stats(self) -> Stats {
+        let Self { nodes, failures, .. } = self;
+        Stats { engine: Engine::Bitset, nodes, failures, ..Stats::default() }
+    }
+}
+
+impl std::ops::AddAssign for Effort {
+    fn add_assign(&mut self, more: Self) {
+        self.nodes += more.nodes;
+        self.failures += more.failures;
+        self.solutions += more.solutions;
+    }
+}
+
+impl Job<'_> {
+    /// How many of an instance's solutions are kept in order.
+    #[inline(always)]
+    pub fn ordered(&self) -> usize {
+        if let Record::Leftmost(_) = self.record {
+            self.limits.solutions.min(KEPT as u64) as usize
+        } else {
+            0
+        }
+    }
+
+    /// Writes an instance's domains.
+    #[inline(always)]
+    pub fn load(&self, network: &Network, instance: usize, domains: &mut [Bits]) {
+        let statement = &network.statement;
+        let (row, atoms) = self.givens.get(instance);
+        let (given, open) = statement.domains.split_at(row.len());
+        // Further from the bytes than this, no given is in range either way.
+        let least = statement.least.clamp(-256, 256) as i16;
+        for ((domain, &declared), &value) in domains.iter_mut().zip(given).zip(row) {
+            let bit = (i16::from(value) - least) as u16;
+            let only = if bit < Bits::BITS as u16 { 1 << bit } else { 0 };
+            *domain = declared & if value == 0 { Bits::MAX } else { only };
+        }
+        if !open.is_empty() {
+            domains[row.len()..network.vars()].copy_from_slice(open);
+        }
+        for &atom in atoms {
+            domains[atom.var().index()] &= statement.admitted_by(atom);
+        }
+    }
+
+    /// Whether the instance has givens to check a solution against.
+    #[inline(always)]
+    pub fn has_givens(&self, instance: usize) -> bool {
+        let (row, atoms) = self.givens.get(instance);
+        !row.is_empty() || !atoms.is_empty()
+    }
+
+    /// Turns fixed domains into bytes, and says whether they agree with the instance's givens.
+    #[inline(always)]
+    pub fn unload(
+        &self,
+        network: &Network,
+        instance: usize,
+        domains: &[Bits],
+        solution: &mut [u8],
+    ) -> bool {
+        let least = (network.statement.least - self.origin) as u8;
+        for (byte, domain) in solution.iter_mut().zip(domains) {
+            *byte = least.wrapping_add(domain.wrapping_sub(1).count_ones() as u8);
+        }
+        let (row, atoms) = self.givens.get(instance);
+        let mut differs = false;
+        for (&given, &byte) in row.iter().zip(&*solution) {
+            differs |= (given != 0) & (given != byte.wrapping_add(self.origin as u8));
+        }
+        let value = |var: Var| self.origin + i64::from(solution[var.index()]);
+        !differs && atoms.iter().all(|atom| atom.admits(value(atom.var())))
+    }
+}

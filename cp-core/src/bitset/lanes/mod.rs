@@ -1,0 +1,128 @@
+//! Vectors of 16-bit lanes: the few operations that the engine is written in.
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::ops::{Add, BitAnd, BitOr, Not, Sub};
+use std::sync::OnceLock;
+
+/// A domain: bit `k` stands for the network's least value plus `k`.
+pub(super) type Bits = u16;
+/// A set of lanes: bit `k` stands for lane `k`.
+pub(super) type LaneSet = u32;
+/// The lanes in 128 bits, within which every processor shuffles cheaply.
+pub(super) const PART: usize = 8;
+pub(super) type Part = [Bits; PART];
+
+/// A vector of [`Bits`]. Every operation works lane by lane, and `+` and `-` wrap.
+pub(super) trait Lanes:
+    Copy
+    + Send
+    + 'static
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + Not<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+{
+    const COUNT: usize;
+
+    /// Calls `work` in a function that may use this type's instructions. To gain from that, the
+    /// closure and all that it calls must be `#[inline(always)]`.
+    fn enabled<R>(work: impl FnOnce() -> R) -> R;
+
+    fn splat(bits: Bits) -> Self;
+    fn parts(&self) -> &[Part];
+    fn parts_mut(&mut self) -> &mut [Part];
+    fn min(self, other: Self) -> Self;
+    /// The number of bits set.
+    fn size(self) -> Self;
+    /// Shifts by less than 16 places.
+    fn shift_up(self, places: u32) -> Self;
+    /// Shifts by less than 16 places.
+    fn shift_down(self, places: u32) -> Self;
+    fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self;
+    fn equal_lanes(self, other: Self) -> LaneSet;
+    /// Within each part, interleaves the low halves of the two vectors, and the high halves.
+    fn zip(self, other: Self) -> (Self, Self);
+
+    /// Calls `step` with each of `0..N`, for `N` up to 4. Types that gain from it unroll the loop.
+    #[inline(always)]
+    fn repeat<const N: usize>(step: impl FnMut(usize)) {
+        (0..N).for_each(step);
+    }
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0)
+    }
+
+    #[inline(always)]
+    fn if_zero(self, then: Self, otherwise: Self) -> Self {
+        self.if_equal(Self::zero(), then, otherwise)
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> LaneSet {
+        self.equal_lanes(Self::zero())
+    }
+
+    /// The domain without its least value.
+    #[inline(always)]
+    fn rest(self) -> Self {
+        self & (self - Self::splat(1))
+    }
+
+    /// The domain where it has one value, and nothing elsewhere.
+    #[inline(always)]
+    fn single(self) -> Self {
+        self.rest().if_zero(self, Self::zero())
+    }
+}
+
+/// The members of a set of lanes, ascending.
+#[inline(always)]
+pub(super) fn each(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then_some(lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+/// Something to do with whichever type of vector is chosen.
+pub(super) trait WithLanes {
+    type Output;
+    fn with<V: Lanes>(self) -> Self::Output;
+}
+
+/// The instruction sets, from the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Vectors {
+    Portable,
+    Avx2,
+    Avx512,
+}
+
+impl Vectors {
+    /// The widest that the environment variable `CPKIT_VECTORS` allows.
+    pub fn allowed() -> Self {
+        static ALLOWED: OnceLock<Vectors> = OnceLock::new();
+        *ALLOWED.get_or_init(|| match std::env::var("CPKIT_VECTORS").as_deref() {
+            Ok("portable") => Self::Portable,
+            Ok("avx2") => Self::Avx2,
+            _ => Self::Avx512,
+        })
+    }
+
+    /// Does the task with the widest vectors that the processor has, up to these.
+    pub(super) fn dispatch<T: WithLanes>(self, task: T) -> T::Output {
+        #[cfg(target_arch = "x86_64")]
+        let task = match x86::dispatch(self, task) {
+            Ok(output) => return output,
+            Err(task) => task,
+        };
+        task.with::<portable::Portable>()
+    }
+}

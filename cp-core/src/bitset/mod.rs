@@ -1,0 +1,29 @@
+//! The bit-parallel engine, for networks of allDifferent, ≠ and unary constraints over small domains.
+//!
+//! Each variable has one vector, whose lanes hold its domain in different search states: the
+//! instances of a batch, or the branches of one tree. `docs/bitset-engine.md` has the rules.
+//!
+//! Compiling goes from `statement` through `blocks` to `network`. `search` drives `sweep`, `choose`
+//! and `check` on a `board`. It has two callers: `one` explores one tree on any number of threads,
+//! and `many` answers a list of instances on one.
+
+mod blocks;
+mod board;
+mod check;
+mod choose;
+mod job;
+mod lanes;
+mod many;
+mod network;
+mod one;
+mod search;
+mod stack;
+mod statement;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use job::{Effort, Limits};
+pub(crate) use many::{Sheet, Workspace};
+pub(crate) use network::Network;
+pub(crate) use one::{Ending, Query};
