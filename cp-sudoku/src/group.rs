@@ -1,0 +1,47 @@
+//! The cells under one allDifferent constraint, and what people call them.
+
+use std::fmt;
+
+/// The name of a group. Numbers count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Name {
+    Row(usize),
+    Column(usize),
+    Box(usize),
+    Window(usize),
+    FallingDiagonal,
+    RisingDiagonal,
+    KnightsMove,
+    KingsMove,
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Row(number) => write!(f, "row {}", number + 1),
+            Self::Column(number) => write!(f, "column {}", number + 1),
+            Self::Box(number) => write!(f, "box {}", number + 1),
+            Self::Window(number) => write!(f, "window {}", number + 1),
+            Self::FallingDiagonal => f.write_str("the falling diagonal"),
+            Self::RisingDiagonal => f.write_str("the rising diagonal"),
+            Self::KnightsMove => f.write_str("a knight's move"),
+            Self::KingsMove => f.write_str("a king's move"),
+        }
+    }
+}
+
+/// Cells that must all differ, as indices in row order.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub name: Name,
+    pub cells: Vec<usize>,
+}
+
+impl Group {
+    /// Two of its cells that hold the same value.
+    pub fn clash(&self, values: &[u8]) -> Option<(usize, usize)> {
+        let mut holder = [None; crate::MAX_SIZE + 1];
+        let filled = self.cells.iter().filter(|&&cell| values[cell] != 0);
+        filled.copied().find_map(|cell| Some((holder[usize::from(values[cell])].replace(cell)?, cell)))
+    }
+}

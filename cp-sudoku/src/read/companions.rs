@@ -1,0 +1,60 @@
+//! Files often keep a puzzle's solution, or a game in progress, beside it. That is no new puzzle.
+
+use std::collections::VecDeque;
+
+use super::{Found, Puzzle};
+use crate::Grid;
+
+/// What the text around a grid says of it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    /// It is called a solution, an answer or a state.
+    pub labelled: bool,
+    /// Its line also holds a grid with blanks, or a faulty one.
+    pub beside_puzzle: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Companions {
+    /// The last thing read, if it was a puzzle with blanks or a faulty one.
+    last: Option<Result<Puzzle, usize>>,
+    /// A labelled solution whose puzzle may come next.
+    early: Option<Puzzle>,
+}
+
+impl Companions {
+    pub fn push(&mut self, found: Found, context: Context, ready: &mut VecDeque<Found>) {
+        let grid = found.as_ref().ok().map(|puzzle| &puzzle.grid);
+        if let Some(early) = self.early.take()
+            && grid.is_some_and(|grid| grid.is_full() || !early.grid.extends(grid))
+        {
+            ready.push_back(Ok(early));
+        }
+        let is_full = grid.is_some_and(Grid::is_full);
+        if is_full && context.beside_puzzle {
+            return;
+        }
+        if let (Ok(this), Some(last)) = (&found, &self.last) {
+            let is_companion = match last {
+                Ok(last) if context.labelled => this.grid.extends(&last.grid) && this.grid != last.grid,
+                Ok(last) => is_full && this.line == last.line && this.grid.extends(&last.grid),
+                Err(_) => is_full && context.labelled,
+            };
+            if is_companion {
+                return;
+            }
+        }
+        self.last = match &found {
+            Ok(puzzle) => (!is_full).then(|| Ok(puzzle.clone())),
+            Err(fault) => Some(Err(fault.line)),
+        };
+        match found {
+            Ok(solution) if is_full && context.labelled => self.early = Some(solution),
+            _ => ready.push_back(found),
+        }
+    }
+
+    pub fn finish(&mut self, ready: &mut VecDeque<Found>) {
+        ready.extend(self.early.take().map(Ok));
+    }
+}
