@@ -41,7 +41,9 @@ impl Grid {
         let size = cells.len().isqrt();
         if size * size != cells.len() || !(1..=MAX_SIZE).contains(&size) {
             let count = cells.len();
-            return Err(Error::Shape(format!("{count} cells make no square of up to {MAX_SIZE} rows")));
+            return Err(Error::Shape(format!(
+                "{count} cells make no square of up to {MAX_SIZE} rows"
+            )));
         }
         if let Some(index) = cells.iter().position(|&value| usize::from(value) > size) {
             let (cell, value) = (Cell::at(index, size), cells[index]);

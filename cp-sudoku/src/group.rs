@@ -42,6 +42,8 @@ impl Group {
     pub fn clash(&self, values: &[u8]) -> Option<(usize, usize)> {
         let mut holder = [None; crate::MAX_SIZE + 1];
         let filled = self.cells.iter().filter(|&&cell| values[cell] != 0);
-        filled.copied().find_map(|cell| Some((holder[usize::from(values[cell])].replace(cell)?, cell)))
+        filled
+            .copied()
+            .find_map(|cell| Some((holder[usize::from(values[cell])].replace(cell)?, cell)))
     }
 }

@@ -38,7 +38,10 @@ pub(crate) fn declare(rules: Rules) -> (Model, Vec<Group>) {
         let (down, across) = rules.windows();
         for (k, (r, c)) in pairs(down, across).enumerate() {
             let (top, left) = (1 + (height + 1) * r, 1 + (width + 1) * c);
-            all_different(Name::Window(k), &mut pairs(height, width).map(|(i, j)| (top + i, left + j)));
+            all_different(
+                Name::Window(k),
+                &mut pairs(height, width).map(|(i, j)| (top + i, left + j)),
+            );
         }
     }
     for (variant, name, moves) in [

@@ -66,7 +66,8 @@ impl Rules {
     /// Boxes of this many rows and columns. Boxes of one row make a Latin square.
     pub fn with_boxes(rows: usize, columns: usize) -> Result<Self, Error> {
         if !(4..=MAX_SIZE).contains(&rows.saturating_mul(columns)) {
-            let reason = format!("a box has 4 to {MAX_SIZE} cells, so it cannot be {rows}×{columns}");
+            let reason =
+                format!("a box has 4 to {MAX_SIZE} cells, so it cannot be {rows}×{columns}");
             return Err(Error::Shape(reason));
         }
         Ok(Self { box_rows: rows, box_columns: columns, variants: 0 })

@@ -175,6 +175,7 @@ pub fn solve_array(puzzle: &[[i32; 9]; 9]) -> [[i32; 9]; 9] {
     let Ok(puzzle) = Grid::new(cells.collect::<Vec<_>>()) else { return [[-1; 9]; 9] };
     let verdict = CLASSIC.with_borrow_mut(|classic| classic.solve(&puzzle));
     let verdict = verdict.unwrap_or_else(|fault| panic!("{fault}"));
-    let value = |row, column| verdict.solution().map_or(-1, |grid| grid[Cell { row, column }].into());
+    let value =
+        |row, column| verdict.solution().map_or(-1, |grid| grid[Cell { row, column }].into());
     std::array::from_fn(|row| std::array::from_fn(|column| value(row, column)))
 }

@@ -57,7 +57,9 @@ impl Block {
         let limit = if is_last { self.entries.len() } else { self.entries.len() - KEPT_ENTRIES };
         let (mut found, mut at, mut unread) = (Vec::new(), 0, 0);
         let mut pass_over = |range: Range<usize>, found: &mut Vec<_>| {
-            for (fault, is_sure) in diagnose::faults(&lines.rows[range.clone()], &lines.gaps[range], sizes) {
+            for (fault, is_sure) in
+                diagnose::faults(&lines.rows[range.clone()], &lines.gaps[range], sizes)
+            {
                 match is_sure {
                     true => found.push((Err(fault), false)),
                     false => drop(self.suspicion.get_or_insert(fault)),
@@ -124,7 +126,9 @@ impl<'a> Lines<'a> {
                 }
                 Entry::Row(row) if !row.piece.text.trim().is_empty() => gap.has_rule = true,
                 Entry::Row(_) | Entry::Empty => gap.empty_lines = (gap.empty_lines + 1).min(2),
-                &Entry::Text { says_solution } => gap = Gap { has_text: true, says_solution, ..gap },
+                &Entry::Text { says_solution } => {
+                    gap = Gap { has_text: true, says_solution, ..gap }
+                }
             }
         }
         lines.gaps.push(gap);
@@ -135,7 +139,8 @@ impl<'a> Lines<'a> {
     fn grid_at(&self, at: usize, sizes: &[usize]) -> Option<(Grid, usize)> {
         let square = sizes.iter().find_map(|&size| {
             let grid = layout::square(self.rows.get(at..at + size)?)?.ok()?;
-            (!is_stack_of_small_puzzles(&grid, sizes) && self.stands_alone(at..at + size)).then_some((grid, size))
+            (!is_stack_of_small_puzzles(&grid, sizes) && self.stands_alone(at..at + size))
+                .then_some((grid, size))
         });
         square.or_else(|| sizes.iter().find_map(|&size| self.unfolded_at(at, size, sizes)))
     }
@@ -164,7 +169,8 @@ impl<'a> Lines<'a> {
         let near = &self.rows[at.saturating_sub(16)..self.rows.len().min(at + 16)];
         let wide = near.iter().filter(|row| row.has_width(16) || small_puzzle(row, 4).is_some());
         let small: Vec<Grid> = wide.clone().filter_map(|row| small_puzzle(row, 4)).collect();
-        2 * small.len() >= wide.count() && (small.len() < 12 || small.iter().any(|grid| repeats(&grid.cells)))
+        2 * small.len() >= wide.count()
+            && (small.len() < 12 || small.iter().any(|grid| repeats(&grid.cells)))
     }
 
     /// Whether the rows in `window` can be told from their neighbours. Gaps of a kind that also
@@ -177,17 +183,27 @@ impl<'a> Lines<'a> {
             return false;
         }
         // With an empty row at one end and another past the other end, either may be padding.
-        let is_hollow = |at: Option<usize>| at.and_then(|at| self.rows.get(at)).is_some_and(|row| row.is_hollow());
+        let is_hollow = |at: Option<usize>| {
+            at.and_then(|at| self.rows.get(at)).is_some_and(|row| row.is_hollow())
+        };
         let joins = |at: usize| self.gaps[at].is_none() || inside.contains(&self.gaps[at]);
-        let can_slide = (is_hollow(Some(window.start)) && is_hollow(Some(window.end)) && joins(window.end))
-            || (is_hollow(Some(window.end - 1)) && is_hollow(window.start.checked_sub(1)) && joins(window.start));
-        let is_aside = |row: &Row| row.is_doubtful() && (row.is_heading() || row.is_hollow() || !row.has_width(size));
+        let can_slide =
+            (is_hollow(Some(window.start)) && is_hollow(Some(window.end)) && joins(window.end))
+                || (is_hollow(Some(window.end - 1))
+                    && is_hollow(window.start.checked_sub(1))
+                    && joins(window.start));
+        let is_aside = |row: &Row| {
+            row.is_doubtful() && (row.is_heading() || row.is_hollow() || !row.has_width(size))
+        };
         [false, true].into_iter().any(|skips_asides| {
             let counts = |at: usize| !(skips_asides && is_aside(self.rows[at]));
-            let before = (0..window.start).rev().take_while(|&at| joins(at + 1) && counts(at)).count();
-            let after = (window.end..self.rows.len()).take_while(|&at| joins(at) && counts(at)).count();
+            let before =
+                (0..window.start).rev().take_while(|&at| joins(at + 1) && counts(at)).count();
+            let after =
+                (window.end..self.rows.len()).take_while(|&at| joins(at) && counts(at)).count();
             let runs_on = !self.is_closed && window.end + after == self.rows.len();
-            let is_regular = inside.iter().zip(inside.iter().rev()).all(|(a, b)| a.is_none() == b.is_none());
+            let is_regular =
+                inside.iter().zip(inside.iter().rev()).all(|(a, b)| a.is_none() == b.is_none());
             !(skips_asides && can_slide)
                 && before % size == 0
                 && (after % size == 0 || runs_on)
@@ -207,28 +223,41 @@ fn is_row_of_blanks(row: &Row, entries: &[Entry], index: usize) -> bool {
         _ => None,
     });
     let text = &row.piece.text;
-    let (blanks, is_dotted) = (row.cut(Layout::Characters), text.contains('.') && !text.contains(['-', '+', '=']));
+    let (blanks, is_dotted) =
+        (row.cut(Layout::Characters), text.contains('.') && !text.contains(['-', '+', '=']));
     if solid.clone().next().is_none() {
         let is_spaced = row.cut(Layout::Words).len() == blanks.len() && text.contains(is_blank);
-        return is_dotted || (!text.contains(['+', '=']) && (is_spaced || text.contains([',', ';', '\t', '_'])));
+        return is_dotted
+            || (!text.contains(['+', '=']) && (is_spaced || text.contains([',', ';', '\t', '_'])));
     }
     let is_used = |c: char| solid.clone().any(|row| row.piece.text.contains(c));
     let same_signs = text.chars().all(|c| c == ' ' || is_used(c));
     if blanks.is_empty() {
-        let is_like = |other: &Row| !other.has_blanks() && other.piece.text.contains('|') == text.contains('|');
-        return same_signs && solid.clone().all(|other| is_like(other)) && solid.clone().any(|other| {
-            let fields = row.cut(Layout::Fields).len();
-            other.cut(Layout::Fields).len() == fields && (fields > 0 || other.piece.text.len() == text.len())
-        });
+        let is_like = |other: &Row| {
+            !other.has_blanks() && other.piece.text.contains('|') == text.contains('|')
+        };
+        return same_signs
+            && solid.clone().all(|other| is_like(other))
+            && solid.clone().any(|other| {
+                let fields = row.cut(Layout::Fields).len();
+                other.cut(Layout::Fields).len() == fields
+                    && (fields > 0 || other.piece.text.len() == text.len())
+            });
     }
     (is_dotted && (same_signs || row.piece.in_list || blanks.len() > 32))
-        || same_signs && solid.clone().any(|other| other.cut(Layout::Characters).len() == blanks.len() || other.cut(Layout::Words).len() == row.cut(Layout::Words).len() && row.cut(Layout::Words).len() >= 4)
+        || same_signs
+            && solid.clone().any(|other| {
+                other.cut(Layout::Characters).len() == blanks.len()
+                    || other.cut(Layout::Words).len() == row.cut(Layout::Words).len()
+                        && row.cut(Layout::Words).len() >= 4
+            })
 }
 
 /// A puzzle on one line that is no longer than a large grid's row, perhaps beside a rating.
 fn small_puzzle(row: &Row, size: usize) -> Option<Grid> {
     layout::unfolded(&[row], size).or_else(|| {
-        let word = row.piece.text.split(layout::is_separator).find(|word| word.len() == size * size)?;
+        let word =
+            row.piece.text.split(layout::is_separator).find(|word| word.len() == size * size)?;
         let tokens = line::word_tokens(word, row.piece.line, 1);
         (tokens.len() == size * size).then(|| interpret(&tokens, size).ok())?
     })
@@ -243,5 +272,10 @@ fn is_stack_of_small_puzzles(grid: &Grid, sizes: &[usize]) -> bool {
     let small = grid.size.isqrt();
     small * small == grid.size
         && sizes.contains(&small)
-        && grid.rows().filter(|row| row.iter().all(|&value| usize::from(value) <= small) && repeats(row)).count() * 2 > grid.size
+        && grid
+            .rows()
+            .filter(|row| row.iter().all(|&value| usize::from(value) <= small) && repeats(row))
+            .count()
+            * 2
+            > grid.size
 }

@@ -8,14 +8,19 @@ use crate::Grid;
 pub(super) fn read(rows: &[&Row]) -> Option<Vec<Token>> {
     let size = rows.len();
     let texts = || rows.iter().map(|row| row.piece.text.as_str());
-    if rows.iter().any(|row| row.has_blanks()) || texts().any(|text| text.contains(['\t', ',', ';'])) {
+    if rows.iter().any(|row| row.has_blanks())
+        || texts().any(|text| text.contains(['\t', ',', ';']))
+    {
         return None;
     }
     let width = texts().map(|text| text.chars().count()).max()?;
     let is_padded = texts().all(|text| text.chars().count() == width);
     // An editor may have trimmed the ends. If the starts went too, the places are lost.
-    let is_trimmed = !texts().any(|text| text.ends_with(' ')) && texts().any(|text| text.starts_with(' '));
-    if !(is_padded || is_trimmed) || !texts().any(|text| text.contains("  ") || text.starts_with(' ')) {
+    let is_trimmed =
+        !texts().any(|text| text.ends_with(' ')) && texts().any(|text| text.starts_with(' '));
+    if !(is_padded || is_trimmed)
+        || !texts().any(|text| text.contains("  ") || text.starts_with(' '))
+    {
         return None;
     }
     let (mut values, mut frames) = (vec![false; width], vec![false; width]);
@@ -29,7 +34,9 @@ pub(super) fn read(rows: &[&Row]) -> Option<Vec<Token>> {
             && used.iter().all(|column| places.contains(column))
             && keeps_to_frames(places, &frames)
     };
-    let ranks = |places: &[usize]| used.iter().map(|column| places.binary_search(column)).collect::<Vec<_>>();
+    let ranks = |places: &[usize]| {
+        used.iter().map(|column| places.binary_search(column)).collect::<Vec<_>>()
+    };
     let mut spacings = spacings(size, used.first().copied().unwrap_or(4)).filter(fits);
     let places = spacings.next()?;
     if spacings.any(|other| ranks(&other) != ranks(&places)) {
@@ -40,8 +47,10 @@ pub(super) fn read(rows: &[&Row]) -> Option<Vec<Token>> {
 
 /// Every regular way to place `size` columns: a margin, a pitch, and extra room between boxes.
 fn spacings(size: usize, max_margin: usize) -> impl Iterator<Item = Vec<usize>> {
-    let boxes = (2..size).filter(move |&across| size.is_multiple_of(across) && across * across >= size);
-    let gaps = boxes.flat_map(|across| (1..=4).map(move |extra| (across, extra))).chain([(size, 0)]);
+    let boxes =
+        (2..size).filter(move |&across| size.is_multiple_of(across) && across * across >= size);
+    let gaps =
+        boxes.flat_map(|across| (1..=4).map(move |extra| (across, extra))).chain([(size, 0)]);
     gaps.flat_map(move |(across, extra)| {
         (1..=4).flat_map(move |pitch| {
             (0..=max_margin.min(80)).map(move |margin| {
@@ -62,7 +71,8 @@ fn keeps_to_frames(places: &[usize], frames: &[bool]) -> bool {
     !places.iter().any(|&place| frames[place])
         && places.len().is_multiple_of(step)
         && inner.iter().all(|(_, cells_before)| cells_before % step == 0)
-        && (lines.count() <= 2 || (1..places.len() / step).all(|k| inner.iter().any(|line| line.1 == k * step)))
+        && (lines.count() <= 2
+            || (1..places.len() / step).all(|k| inner.iter().any(|line| line.1 == k * step)))
 }
 
 fn token_at(row: &Row, place: usize) -> Token {

@@ -36,7 +36,9 @@ impl Companions {
         }
         if let (Ok(this), Some(last)) = (&found, &self.last) {
             let is_companion = match last {
-                Ok(last) if context.labelled => this.grid.extends(&last.grid) && this.grid != last.grid,
+                Ok(last) if context.labelled => {
+                    this.grid.extends(&last.grid) && this.grid != last.grid
+                }
                 Ok(last) => is_full && this.line == last.line && this.grid.extends(&last.grid),
                 Err(_) => is_full && context.labelled,
             };

@@ -81,7 +81,8 @@ impl Row {
     /// It may well be a title, a number or a date, so that it is no fault if it is not a row.
     pub fn is_doubtful(&self) -> bool {
         let text = self.piece.text.trim();
-        let (characters, words) = (self.cut(Layout::Characters).len(), self.cut(Layout::Words).len());
+        let (characters, words) =
+            (self.cut(Layout::Characters).len(), self.cut(Layout::Words).len());
         let numbers: Vec<&str> = text.split(['-', '.', '/', ':', ' ', 'T']).collect();
         let is_date = (2..=7).contains(&numbers.len())
             && (numbers.len() <= 3 || numbers[0].len() == 4)
@@ -102,7 +103,9 @@ impl Row {
 
 fn fields(piece: &Piece) -> Vec<Token> {
     let delimiters = ['\t', ';', ',', '&', '|'].into_iter().rev();
-    let Some(delimiter) = delimiters.filter(|&c| piece.text.contains(c)).max_by_key(|&c| piece.text.matches(c).count())
+    let Some(delimiter) = delimiters
+        .filter(|&c| piece.text.contains(c))
+        .max_by_key(|&c| piece.text.matches(c).count())
     else {
         return Vec::new();
     };
@@ -121,7 +124,11 @@ fn fields(piece: &Piece) -> Vec<Token> {
         fields = fields[usize::from(is_framed)..=last - usize::from(is_framed)].to_vec();
         fields.retain(|(_, field)| !(is_padded && field.is_empty()));
     }
-    let token = |&(column, field): &(usize, &str)| Token { mark: Mark::of_word(field.trim()), line: piece.line, column };
+    let token = |&(column, field): &(usize, &str)| Token {
+        mark: Mark::of_word(field.trim()),
+        line: piece.line,
+        column,
+    };
     fields.iter().map(token).collect()
 }
 
@@ -131,21 +138,29 @@ fn count_up(marks: impl Iterator<Item = Mark>) -> bool {
     marks.into_iter().all(|mark| match (previous.replace(mark), mark) {
         (None, _) => matches!(mark, Mark::Number(0 | 1) | Mark::Letter('a' | 'A')),
         (Some(Mark::Number(a)), Mark::Number(b)) => a + 1 == b,
-        (Some(Mark::Letter(a)), Mark::Letter(b)) => a as u32 + 1 == b as u32 || matches!((a, b), ('H', 'J')),
+        (Some(Mark::Letter(a)), Mark::Letter(b)) => {
+            a as u32 + 1 == b as u32 || matches!((a, b), ('H', 'J'))
+        }
         _ => false,
     })
 }
 
 /// The rows' cells without their margins: row numbers on either side, and empty columns where
 /// there is no doubt which those are.
-pub(super) fn trimmed<'a>(rows: &[&'a Row], layout: Layout, size: usize) -> Option<Vec<&'a [Token]>> {
+pub(super) fn trimmed<'a>(
+    rows: &[&'a Row],
+    layout: Layout,
+    size: usize,
+) -> Option<Vec<&'a [Token]>> {
     let width = rows.first()?.cut(layout).len();
     if width < size || rows.iter().any(|row| row.cut(layout).len() != width) {
         return None;
     }
     let column = |index: usize| rows.iter().map(move |row| row.cut(layout)[index].mark);
-    let is_empty = |index: &usize| layout == Layout::Fields && column(*index).all(|mark| mark == Mark::Blank);
-    let (left, right) = ((0..width).take_while(is_empty).count(), (0..width).rev().take_while(is_empty).count());
+    let is_empty =
+        |index: &usize| layout == Layout::Fields && column(*index).all(|mark| mark == Mark::Blank);
+    let (left, right) =
+        ((0..width).take_while(is_empty).count(), (0..width).rev().take_while(is_empty).count());
     let is_numbering = |index: usize| rows.len() >= 4 && count_up(column(index));
     let start = if width == size {
         0
@@ -158,7 +173,9 @@ pub(super) fn trimmed<'a>(rows: &[&'a Row], layout: Layout, size: usize) -> Opti
     } else {
         return None;
     };
-    let margins_fit = (0..start.min(left)).chain(start + size..width).all(|index| is_empty(&index) || (index == start + size && is_numbering(index)));
+    let margins_fit = (0..start.min(left))
+        .chain(start + size..width)
+        .all(|index| is_empty(&index) || (index == start + size && is_numbering(index)));
     (margins_fit && start <= left + 1 && (start <= left || is_numbering(left)))
         .then(|| rows.iter().map(|row| &row.cut(layout)[start..start + size]).collect())
 }
@@ -167,7 +184,8 @@ pub(super) fn trimmed<'a>(rows: &[&'a Row], layout: Layout, size: usize) -> Opti
 pub(super) fn square(rows: &[&Row]) -> Option<Result<Grid, ReadError>> {
     let mut fault = None;
     for layout in LAYOUTS {
-        match trimmed(rows, layout, rows.len()).map(|cells| interpret(&cells.concat(), rows.len())) {
+        match trimmed(rows, layout, rows.len()).map(|cells| interpret(&cells.concat(), rows.len()))
+        {
             Some(Ok(grid)) => return Some(Ok(grid)),
             Some(Err(error)) => fault = fault.or(Some(error)),
             None => {}
@@ -199,7 +217,8 @@ fn has_even_groups(row: &Row, layout: Layout, size: usize) -> bool {
         || ['|', ';', '/', ',', ' '].into_iter().all(|separator| {
             let characters = row.piece.text.chars().zip(row.piece.offset + 1..);
             let ends = characters.filter(|&(c, _)| c == separator);
-            let mut cells_before = ends.map(|(_, end)| tokens.partition_point(|token| token.column < end));
+            let mut cells_before =
+                ends.map(|(_, end)| tokens.partition_point(|token| token.column < end));
             let Some(step) = cells_before.find(|&cells| cells > 0) else { return true };
             // The last group may be the end of a wrapped line.
             step == tokens.len()

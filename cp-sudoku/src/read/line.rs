@@ -10,7 +10,10 @@ const MIN_PUZZLE_WORD: usize = crate::MAX_SIZE + 1;
 
 pub(super) enum Content {
     /// Words that are whole puzzles, and whether the words before them, if any, say "solution".
-    Whole { found: Vec<Found>, label: Option<bool> },
+    Whole {
+        found: Vec<Found>,
+        label: Option<bool>,
+    },
     Part(Entry),
 }
 
@@ -18,7 +21,9 @@ pub(super) enum Content {
 pub(super) enum Entry {
     Empty,
     /// A title, a comment, a key or a tag.
-    Text { says_solution: bool },
+    Text {
+        says_solution: bool,
+    },
     Row(Box<Row>),
 }
 
@@ -53,7 +58,9 @@ fn label_length(text: &str) -> Option<usize> {
     let name = ["row", "line", "r"].into_iter().find(|name| lower.starts_with(name));
     if let Some(number) = name.map(|name| start[name.len()..].trim_start_matches([' ', '_'])) {
         let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
-        if (1..=2).contains(&(number.len() - rest.len())) && rest.starts_with([' ', ':', '=', ',', ';', '\t', '|']) {
+        if (1..=2).contains(&(number.len() - rest.len()))
+            && rest.starts_with([' ', ':', '=', ',', ';', '\t', '|'])
+        {
             return Some(text.len() - rest.len() + 1);
         }
     }
@@ -67,7 +74,8 @@ fn label_length(text: &str) -> Option<usize> {
 /// Whether the line has words, as opposed to the letters of a large grid's row.
 fn is_prose(text: &str) -> bool {
     let is_word = |word: &str| {
-        let is_one_sign = word.chars().all(|c| "xX".contains(c)) || word.chars().all(|c| "oO".contains(c));
+        let is_one_sign =
+            word.chars().all(|c| "xX".contains(c)) || word.chars().all(|c| "oO".contains(c));
         !word.is_ascii() || (word.len() >= 2 && !is_blank_word(word) && !is_one_sign)
     };
     let symbols = || text.chars().filter(|&c| c.is_alphanumeric() || is_blank(c));
@@ -86,8 +94,10 @@ fn is_prose(text: &str) -> bool {
     let (total, beyond) = (places.len(), places.iter().filter(|&&place| place > count).count());
     places.sort_unstable();
     places.dedup();
-    let is_one_case = !(letters.clone().any(char::is_lowercase) && letters.clone().any(char::is_uppercase));
-    let is_row = (9..=crate::MAX_SIZE + 2).contains(&count) && beyond <= 1 && total - places.len() <= 1;
+    let is_one_case =
+        !(letters.clone().any(char::is_lowercase) && letters.clone().any(char::is_uppercase));
+    let is_row =
+        (9..=crate::MAX_SIZE + 2).contains(&count) && beyond <= 1 && total - places.len() <= 1;
     let is_whole_grid = count >= 81 && symbols().filter(|&c| is_blank(c)).count() * 4 >= count;
     !(is_one_case && (is_row || is_whole_grid))
 }
@@ -119,7 +129,11 @@ fn whole_puzzles(piece: &Piece, sizes: &[usize]) -> Option<Content> {
     words.retain(|tokens| tokens.len() * 3 >= longest * 2);
     let read = |tokens: &Vec<Token>| match size_of(tokens) {
         Some(size) => interpret(tokens, size).map(|grid| Puzzle { grid, line: piece.line }),
-        None => Err(ReadError::new(piece.line, tokens[0].column, diagnose::wrong_count(tokens.len(), sizes))),
+        None => Err(ReadError::new(
+            piece.line,
+            tokens[0].column,
+            diagnose::wrong_count(tokens.len(), sizes),
+        )),
     };
     let label = before.contains(char::is_alphabetic).then(|| says_solution(&before));
     Some(Content::Whole { found: words.iter().map(read).collect(), label })

@@ -20,7 +20,8 @@ impl Markup {
     }
 
     pub fn claims(&self, text: &str) -> bool {
-        let starts_tag = |rest: &str| rest.starts_with(|c: char| c.is_alphabetic() || "?!/".contains(c));
+        let starts_tag =
+            |rest: &str| rest.starts_with(|c: char| c.is_alphabetic() || "?!/".contains(c));
         !self.is_idle()
             || text.trim_start().strip_prefix('<').is_some_and(starts_tag)
             || text.contains("</")
@@ -31,8 +32,10 @@ impl Markup {
         let mut pieces = Vec::new();
         while !text.is_empty() {
             if let Some(mut tag) = self.tag.take() {
-                let is_comment = tag.starts_with("!--") || (tag.is_empty() && text.starts_with("!--"));
-                let Some((inside, rest)) = text.split_once(if is_comment { "-->" } else { ">" }) else {
+                let is_comment =
+                    tag.starts_with("!--") || (tag.is_empty() && text.starts_with("!--"));
+                let Some((inside, rest)) = text.split_once(if is_comment { "-->" } else { ">" })
+                else {
                     tag = tag + text + " ";
                     self.tag = (tag.len() < MAX_TAG_BYTES).then_some(tag);
                     break;

@@ -137,7 +137,9 @@ impl<R: Read> Reader<R> {
                 None => self.state = State::Ended,
             },
             State::Text => match self.plain_line() {
-                Some(puzzle) => self.companions.push(Ok(puzzle), Context::default(), &mut self.ready),
+                Some(puzzle) => {
+                    self.companions.push(Ok(puzzle), Context::default(), &mut self.ready)
+                }
                 None => match self.source.line()? {
                     Some((number, text)) => {
                         let pieces = self.unwrapper.line(number, &text);
@@ -178,7 +180,8 @@ impl<R: Read> Reader<R> {
                 self.settle_block(true);
                 let labelled = label.unwrap_or(self.block.ends_with_solution_label());
                 self.block.clear_label();
-                let has_open = found.iter().any(|one| !one.as_ref().is_ok_and(|p| p.grid.is_full()));
+                let has_open =
+                    found.iter().any(|one| !one.as_ref().is_ok_and(|p| p.grid.is_full()));
                 for one in found {
                     let context = Context { labelled, beside_puzzle: beside_puzzle && has_open };
                     self.companions.push(one, context, &mut self.ready);

@@ -29,7 +29,8 @@ impl Element {
     /// From a description such as `<i8`.
     fn parse(description: &str) -> Option<Self> {
         let &[order, kind, digit] = description.as_bytes() else { return None };
-        let is_known = matches!((kind, digit), (b'i' | b'u', b'1' | b'2' | b'4' | b'8') | (b'f', b'4' | b'8'));
+        let is_known =
+            matches!((kind, digit), (b'i' | b'u', b'1' | b'2' | b'4' | b'8') | (b'f', b'4' | b'8'));
         is_known.then(|| Self { kind, bytes: usize::from(digit - b'0'), big_endian: order == b'>' })
     }
 
@@ -74,7 +75,8 @@ impl Npy {
             fault(format!("the array's type is {description:?}; save it as integers"))
         })?;
         let shape = field(&header, "shape", '(', &[')']).ok_or_else(damaged)?;
-        let axes = shape.split_terminator(',').map(|axis| axis.trim().trim_end_matches('L').parse());
+        let axes =
+            shape.split_terminator(',').map(|axis| axis.trim().trim_end_matches('L').parse());
         let axes: Vec<usize> = axes.collect::<Result<_, _>>().map_err(|_| damaged())?;
 
         let flat = |cells| sizes.iter().copied().find(|size| size * size == cells);
@@ -85,12 +87,17 @@ impl Npy {
             }
             [cells] => flat(cells).map(|size| (1, size, false)),
             // Rows of 16 may as well be a 16×16 grid that lacks some.
-            [count, cells] if !sizes.contains(&cells) => flat(cells).map(|size| (count, size, false)),
+            [count, cells] if !sizes.contains(&cells) => {
+                flat(cells).map(|size| (count, size, false))
+            }
             _ => None,
         };
-        let (count, size, is_square) = layout.filter(|&(count, ..)| count > 0).ok_or_else(|| {
-            fault(format!("the array's shape is ({shape}); expected one like (9, 9) or (n, 9, 9)"))
-        })?;
+        let (count, size, is_square) =
+            layout.filter(|&(count, ..)| count > 0).ok_or_else(|| {
+                fault(format!(
+                    "the array's shape is ({shape}); expected one like (9, 9) or (n, 9, 9)"
+                ))
+            })?;
 
         let mut held = None;
         if field(&header, "fortran_order", ':', &[',', '}']).ok_or_else(damaged)? == "True" {
@@ -108,7 +115,8 @@ impl Npy {
         let Self { element, size, count, done, .. } = *self;
         let fault = |cause: String| ReadError::new(done + 1, 1, cause);
         if done == count {
-            let more = || fault("more data follows the array; save one array of shape (n, 9, 9)".into());
+            let more =
+                || fault("more data follows the array; save one array of shape (n, 9, 9)".into());
             return source.bytes(1)?.map_or(Ok(None), |_| Err(more()));
         }
         self.done += 1;
@@ -118,7 +126,9 @@ impl Npy {
                 .map(|cell| element.value(&data[(cell * count + done) * element.bytes..]))
                 .collect(),
             None => (source.bytes(size * size * element.bytes)?)
-                .ok_or_else(|| fault(format!("the array is cut short after {done} of {count} grids")))?
+                .ok_or_else(|| {
+                    fault(format!("the array is cut short after {done} of {count} grids"))
+                })?
                 .chunks(element.bytes)
                 .map(|bytes| element.value(bytes))
                 .collect(),

@@ -46,7 +46,8 @@ impl Encoding {
             0x91..=0x94 => '"',
             _ => char::from(byte),
         };
-        str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(windows_1252).collect(), String::from)
+        str::from_utf8(bytes)
+            .map_or_else(|_| bytes.iter().map(windows_1252).collect(), String::from)
     }
 }
 
@@ -89,7 +90,11 @@ impl<R: Read> Source<R> {
         self.fill(6)?;
         let start = &self.buffer[..self.end];
         if let Some((_, what)) = NOT_TEXT.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(ReadError::new(1, 1, format!("the input is binary, not text: it is {what}")));
+            return Err(ReadError::new(
+                1,
+                1,
+                format!("the input is binary, not text: it is {what}"),
+            ));
         }
         self.encoding = Encoding::of(start);
         Ok(start.starts_with(b"\x93NUMPY"))

@@ -53,14 +53,17 @@ impl Mark {
             return Self::Blank;
         }
         // `u5` and `+5` are a 5 that the player has placed, and `**5**` is one in bold.
-        let number = word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
+        let number =
+            word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
         let number = number.strip_prefix(['u', '+']).unwrap_or(number);
         let whole = number.split('.').next().unwrap_or_default();
         let is_padded = whole.len() > 2 && whole.starts_with('0');
         match number.parse::<f64>() {
             _ if is_padded || !whole.ends_with(|c: char| c.is_ascii_digit()) => Self::Stray(first),
             Ok(-1.0) => Self::MinusOne,
-            Ok(value) if value.fract() == 0.0 && (0.0..1e9).contains(&value) => Self::Number(value as u32),
+            Ok(value) if value.fract() == 0.0 && (0.0..1e9).contains(&value) => {
+                Self::Number(value as u32)
+            }
             _ => Self::Stray(first),
         }
     }
@@ -107,7 +110,9 @@ pub(super) fn interpret(tokens: &[Token], size: usize) -> Result<Grid, ReadError
         && series != Series::Letters
         && match (size > 9, numbers.contains(&None)) {
             (true, true) => zeros <= size,
-            (true, false) => !has_top && numbers.chunks(size).all(|row| row.contains(&Some(0))) && zeros == size,
+            (true, false) => {
+                !has_top && numbers.chunks(size).all(|row| row.contains(&Some(0))) && zeros == size
+            }
             (false, _) => !has_top && zeros <= size && marks.contains(&Mark::MinusOne),
         };
     let lowercase = 2 * count(|mark| matches!(mark, Mark::Letter('a'..='z'))) > letters;
@@ -124,14 +129,20 @@ pub(super) fn interpret(tokens: &[Token], size: usize) -> Result<Grid, ReadError
 /// every open cell, and lists of candidates.
 fn with_blanks_resolved(tokens: &[Token], size: usize) -> Vec<Mark> {
     let mut marks: Vec<Mark> = tokens.iter().map(|token| token.mark).collect();
-    let count = |marks: &[Mark], wanted: &dyn Fn(Mark) -> bool| marks.iter().filter(|&&m| wanted(m)).count();
-    let has_blank = |marks: &[Mark]| marks.iter().any(|mark| matches!(mark, Mark::Blank | Mark::MinusOne));
+    let count = |marks: &[Mark], wanted: &dyn Fn(Mark) -> bool| {
+        marks.iter().filter(|&&m| wanted(m)).count()
+    };
+    let has_blank =
+        |marks: &[Mark]| marks.iter().any(|mark| matches!(mark, Mark::Blank | Mark::MinusOne));
     let has_zero = marks.contains(&Mark::Number(0));
 
     // One number too large among ordinary blanks is a slip, not a list of candidates.
     let lists = count(&marks, &|mark| mark.is_candidates(size));
     if lists >= size || !(has_blank(&marks) || has_zero) {
-        marks.iter_mut().filter(|mark| mark.is_candidates(size)).for_each(|mark| *mark = Mark::Blank);
+        marks
+            .iter_mut()
+            .filter(|mark| mark.is_candidates(size))
+            .for_each(|mark| *mark = Mark::Blank);
     }
     for sign in ['x', 'X', 'o', 'O', '#', '@', '~'].map(Mark::of_character) {
         // No value stands in more than `size` cells.
@@ -155,6 +166,8 @@ fn stray(token: &Token, alphabet: Alphabet, size: usize) -> ReadError {
         Mark::Blank | Mark::MinusOne => unreachable!("a blank is always in range"),
     };
     let (first, last) = (alphabet.symbol(1), alphabet.symbol(size as u8));
-    let cause = format!("{what} is neither a blank nor one of this {size}×{size} grid's values, {first} to {last}");
+    let cause = format!(
+        "{what} is neither a blank nor one of this {size}×{size} grid's values, {first} to {last}"
+    );
     ReadError::new(token.line, token.column, cause)
 }

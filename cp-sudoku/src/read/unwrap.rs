@@ -76,7 +76,8 @@ impl Unwrapper {
                 (comment, rest, self.in_comment) = (Some(inside.to_owned()), after, end.is_none());
             }
             // Not the `/*` between two rows that have stars for blanks.
-            let opens = |at: usize| rest[..at].chars().next_back().is_none_or(|c| " \t,;".contains(c));
+            let opens =
+                |at: usize| rest[..at].chars().next_back().is_none_or(|c| " \t,;".contains(c));
             let Some(at) = rest.find("/*").filter(|&at| opens(at)) else { break };
             kept += &rest[..at];
             (rest, self.in_comment) = (&rest[at..], true);
@@ -142,7 +143,8 @@ impl Unwrapper {
         if list.first().is_some_and(is_edge) {
             list.remove(0);
         }
-        let items = |piece: &Piece| piece.text.split([' ', ',', '\t']).filter(|s| !s.is_empty()).count();
+        let items =
+            |piece: &Piece| piece.text.split([' ', ',', '\t']).filter(|s| !s.is_empty()).count();
         let is_one_item = |piece: &Piece| {
             let item = piece.text.trim_matches([' ', '\t', ',', '"', '\'']);
             item.len() <= 3 || matches!(item, "null" | "None")
@@ -163,7 +165,8 @@ impl Unwrapper {
         let quote = if text.contains('"') { '"' } else { '\'' };
         let parts: Vec<&str> = text.split(quote).collect();
         let strings = || parts.iter().skip(1).step_by(2);
-        let only_strings = parts.len() > 2 && parts.iter().step_by(2).all(|part| is_punctuation(part));
+        let only_strings =
+            parts.len() > 2 && parts.iter().step_by(2).all(|part| is_punctuation(part));
         let splits = (piece.in_list && only_strings && strings().all(|row| is_quoted_row(row)))
             || text.contains("\\n")
             // The fields of a record, any of which may be a puzzle or a label.
@@ -199,9 +202,11 @@ fn is_quoted_row(text: &str) -> bool {
 
 /// Joins the parts between quotes again, with an empty string as a blank.
 fn without_quotes(parts: &[&str]) -> String {
-    let is_empty_string =
-        |index: usize| index % 2 == 1 && index + 1 < parts.len() && matches!(parts[index], "" | " ");
-    let parts = (0..parts.len()).map(|index| if is_empty_string(index) { "." } else { parts[index] });
+    let is_empty_string = |index: usize| {
+        index % 2 == 1 && index + 1 < parts.len() && matches!(parts[index], "" | " ")
+    };
+    let parts =
+        (0..parts.len()).map(|index| if is_empty_string(index) { "." } else { parts[index] });
     parts.collect::<Vec<_>>().join(" ")
 }
 
@@ -212,10 +217,16 @@ fn without_cell_brackets(text: String) -> String {
         _ => return text,
     };
     let insides: Option<Vec<&str>> = (insides.iter().enumerate())
-        .map(|(index, inside)| if index == 0 { Some(*inside) } else { inside.trim_start().strip_prefix('[') })
+        .map(
+            |(index, inside)| {
+                if index == 0 { Some(*inside) } else { inside.trim_start().strip_prefix('[') }
+            },
+        )
         .map(|inside| inside.filter(|inside| !inside.contains('[')))
         .collect();
-    insides.filter(|insides| insides.len() > 1).map_or(text.clone(), |row| format!("|{}|", row.join("|")))
+    insides
+        .filter(|insides| insides.len() > 1)
+        .map_or(text.clone(), |row| format!("|{}|", row.join("|")))
 }
 
 /// Replaces each character that only looks like an ASCII one.
@@ -236,7 +247,9 @@ fn plain_characters(text: &str) -> String {
         '│' | '┃' | '║' | '┆' | '┇' | '┊' | '┋' | '╎' | '╏' | '¦' => Some('|'),
         '─'..='╿' => Some('='),
         '‐'..='―' | '−' => Some('-'),
-        '·' | '•' | '∙' | '⋅' | '・' | '□' | '■' | '▢' | '☐' | '⬜' | '○' | '〇' | '◦' | '。' => Some('.'),
+        '·' | '•' | '∙' | '⋅' | '・' | '□' | '■' | '▢' | '☐' | '⬜' | '○' | '〇' | '◦' | '。' => {
+            Some('.')
+        }
         '×' => Some('x'),
         '“' | '”' | '„' => Some('"'),
         '‘' | '’' | '`' => Some('\''),

@@ -1,0 +1,54 @@
+//! Where the puzzles come from: a file, standard input, or the argument itself.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal, Read};
+use std::path::Path;
+
+use crate::exit::Failure;
+
+pub struct Input {
+    /// What errors call it.
+    pub name: String,
+    pub bytes: Box<dyn Read + Send>,
+    /// The number of bytes, where it is known.
+    pub length: Option<u64>,
+}
+
+pub fn open(argument: Option<&OsStr>) -> Result<Input, Failure> {
+    let Some(argument) = argument.filter(|&argument| argument != "-") else {
+        if io::stdin().is_terminal() {
+            eprintln!("Type or paste puzzles, then press Ctrl-D.");
+        }
+        return Ok(Input { name: "<stdin>".into(), bytes: Box::new(io::stdin()), length: None });
+    };
+    let (path, text) = (Path::new(argument), argument.to_string_lossy());
+    match File::open(path).and_then(|file| Ok((file.metadata()?, file))) {
+        Ok((about, _)) if about.is_dir() => {
+            Err(Failure::file("read", path, &io::ErrorKind::IsADirectory.into()))
+        }
+        Ok((about, file)) => {
+            let length = about.is_file().then_some(about.len());
+            Ok(Input { name: text.into_owned(), bytes: Box::new(file), length })
+        }
+        Err(_) if is_puzzle_text(&text) => {
+            let bytes = Box::new(Cursor::new(text.into_owned()));
+            Ok(Input { name: "<argument>".into(), bytes, length: None })
+        }
+        Err(_) if text.starts_with('-') => Err(Failure::input(format!("unknown option {text}"))),
+        Err(error) => Err(Failure::file("read", path, &error)),
+    }
+}
+
+/// Whether an argument that names no file was meant as a puzzle rather than as a file's name.
+fn is_puzzle_text(text: &str) -> bool {
+    let cells = text.chars().filter(|&c| c.is_ascii_digit() || "._-*x".contains(c)).count();
+    let is_mostly_cells = !text.contains(|c: char| c.is_alphabetic() && c != 'x');
+    text.contains('\n')
+        || (is_mostly_cells && cells >= 4)
+        || (cells >= 64 && !text.ends_with(char::is_alphabetic))
+        || (!text.contains('/') && text.len() >= 64)
+        || text
+            .parse::<cp_sudoku::Grid>()
+            .is_ok_and(|_| text.contains("://") || !text.contains('/'))
+}
