@@ -4,6 +4,7 @@
 
 mod args;
 mod duration;
+mod examples;
 mod exit;
 mod files;
 mod fzn;
@@ -11,6 +12,9 @@ mod interrupt;
 mod load;
 mod minizinc;
 mod output;
+mod problem;
+mod show;
+mod solve;
 mod sudoku;
 
 use std::process::ExitCode;
@@ -29,6 +33,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Solve a model
+    Solve(solve::Args),
+    /// List the bundled models, print one, or write them into a folder
+    Examples(examples::Args),
     /// Solve, count, grade and generate Sudoku puzzles
     Sudoku(sudoku::Args),
     /// Use cpkit from MiniZinc
@@ -39,6 +47,8 @@ enum Command {
 /// Runs `cpkit` on the process's arguments.
 pub fn cpkit() -> ExitCode {
     exit::guard(|out: &mut Output| match Cli::parse().command {
+        Command::Solve(args) => solve::run(args, out),
+        Command::Examples(args) => examples::run(args, out),
         Command::Sudoku(args) => sudoku::run(args, out),
         Command::Minizinc(command) => minizinc::run(command, out),
     })

@@ -10,6 +10,7 @@ pub(crate) mod expr;
 mod int_set;
 mod operators;
 mod parts;
+mod scope;
 
 use std::sync::Arc;
 

@@ -1,0 +1,68 @@
+//! The JSON Lines that `solve` prints. Scripts depend on every name here.
+
+use cp_core::{Outcome, Solution, Stats};
+use cp_lang::Outputs;
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Line<'a> {
+    Solution {
+        values: &'a Outputs<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        objective: Option<Goals<'a>>,
+    },
+    Result {
+        status: String,
+        solutions: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        objective: Option<Goals<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        bound: Option<Goals<'a>>,
+        stats: Effort,
+    },
+}
+
+/// A number for one goal, and a list for several.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Goals<'a> {
+    One(i64),
+    InOrder(&'a [i64]),
+}
+
+impl<'a> Goals<'a> {
+    pub fn of(values: &'a [i64]) -> Option<Self> {
+        match values {
+            [] => None,
+            [value] => Some(Self::One(*value)),
+            _ => Some(Self::InOrder(values)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Effort {
+    engine: String,
+    nodes: u64,
+    failures: u64,
+    propagations: u64,
+    restarts: u64,
+    seconds: f64,
+}
+
+pub fn solution<'a>(values: &'a Outputs, solution: &'a Solution) -> Line<'a> {
+    Line::Solution { values, objective: Goals::of(solution.objective()) }
+}
+
+pub fn result(outcome: &Outcome) -> Line<'_> {
+    let Stats { engine, nodes, failures, propagations, restarts, elapsed, .. } = outcome.stats();
+    let (engine, seconds) = (engine.to_string(), elapsed.as_micros() as f64 / 1e6);
+    Line::Result {
+        status: outcome.status().to_string(),
+        solutions: outcome.solutions(),
+        objective: outcome.solution().and_then(|best| Goals::of(best.objective())),
+        bound: Goals::of(outcome.bound()),
+        stats: Effort { engine, nodes, failures, propagations, restarts, seconds },
+    }
+}

@@ -1,0 +1,63 @@
+//! The line that shows a running search, on a terminal.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use cp_core::{Progress, Solver};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::text::{gap, goals};
+use crate::duration;
+use crate::show::counted;
+
+/// A search that ends sooner shows no line.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Draws on standard error, and is wiped when dropped.
+pub struct LiveLine(Option<ProgressBar>);
+
+impl LiveLine {
+    pub fn new() -> Self {
+        Self(io::stderr().is_terminal().then(|| {
+            let style = ProgressStyle::with_template("{wide_msg}").expect("a valid template");
+            ProgressBar::no_length().with_style(style)
+        }))
+    }
+
+    pub fn follow(&self, solver: Solver) -> Solver {
+        let Some(line) = self.0.clone() else { return solver };
+        solver.on_progress(move |progress| {
+            if progress.stats.elapsed > PATIENCE {
+                line.set_message(describe(progress));
+            }
+        })
+    }
+
+    /// Takes the line away while something else is printed.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.0 {
+            Some(line) if !line.message().is_empty() => line.suspend(print),
+            _ => print(),
+        }
+    }
+}
+
+impl Drop for LiveLine {
+    fn drop(&mut self) {
+        if let Some(line) = self.0.as_ref().filter(|line| !line.message().is_empty()) {
+            line.finish_and_clear();
+        }
+    }
+}
+
+fn describe(Progress { solutions, objective, bound, stats, .. }: &Progress) -> String {
+    let parts = [
+        Some(duration::show(stats.elapsed)),
+        (!objective.is_empty()).then(|| format!("best {}", goals(objective))),
+        (!bound.is_empty()).then(|| format!("bound {}", goals(bound))),
+        gap(objective, bound).map(|gap| format!("gap {gap}")),
+        Some(counted(*solutions, "solution")),
+        Some(counted(stats.failures, "failure")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
