@@ -192,6 +192,11 @@ impl<'a> Builder<'a> {
         if known.is_none() && self.settings.presolve {
             self.atoms.insert(Rc::new(formula.clone()), atom);
         }
+        if let Some(other) = known.filter(|_| self.settings.presolve) {
+            // Presolve would find the equivalence anyway, but sooner in one constraint than in two.
+            self.make_exact(other);
+            return self.post(Atom::TRUE, Primitive::Odd(vec![atom, !other]));
+        }
         let formula = known.map_or(formula, Formula::Atom);
         self.enforce(atom, formula.clone());
         self.enforce(!atom, !formula);

@@ -2,7 +2,7 @@
 
 use super::Step;
 use super::builder::Builder;
-use super::domains::{clip, preimage};
+use super::domains::preimage;
 use super::formula::Formula;
 use super::operation::Operation;
 use super::sum::Sum;
@@ -71,8 +71,9 @@ impl Builder<'_> {
             return self.enforce_zero(Atom::TRUE, Sum::from(result).minus(&known.into())?);
         }
         if self.settings.presolve {
-            let values = clip(operation.bounds(&self.domains)?).into();
-            self.restrict(result.var(), &preimage(result, &values));
+            if let Ok(values) = operation.values(&self.domains) {
+                self.restrict(result.var(), &preimage(result, &values));
+            }
             self.results.insert(operation.clone(), result);
         }
         self.define(result, operation)

@@ -5,13 +5,17 @@ mod domains;
 mod flatten;
 mod formula;
 mod helpers;
+mod limits;
 mod meaning;
 mod operation;
+mod presolve;
 mod sum;
+
+pub(crate) use presolve::Recovery;
 
 use crate::flat::Flat;
 use crate::stop::Stop;
-use crate::{Error, IntSet, Model, Strength};
+use crate::{Error, Model, Strength};
 
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
@@ -33,6 +37,8 @@ enum Halt {
     Interrupted,
     Overflow,
     Invalid(String),
+    /// Presolve found that there is no solution.
+    Infeasible,
 }
 
 type Step<T = ()> = Result<T, Halt>;
@@ -59,8 +65,6 @@ impl Pace<'_> {
 }
 
 pub(crate) fn compile(model: &Model, settings: &Settings) -> Result<Flat, Error> {
-    let usable = IntSet::unbounded();
-    let domains: Vec<_> = model.vars().map(|var| model.domain(var).intersection(&usable)).collect();
-    let (flat, overflow) = flatten::flatten(model, domains, settings)?;
-    overflow.map_or(Ok(flat), Err)
+    let flat = limits::flatten_exactly(model, settings)?;
+    Ok(if settings.presolve { presolve::presolve(flat, settings) } else { flat })
 }

@@ -2,7 +2,14 @@
 //!
 //! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
 
-use crate::kernel::{Atom, View};
+mod parts;
+
+use std::sync::Arc;
+
+pub(crate) use parts::Part;
+
+use crate::compile::Recovery;
+use crate::kernel::{Atom, VarId, View};
 use crate::{Automaton, ConstraintId, Expr, IntSet, Pick, Strength, Table, ValueOrder};
 
 #[derive(Clone, Debug, Default)]
@@ -11,7 +18,8 @@ pub(crate) struct Flat {
     /// gets an empty clause.
     pub domains: Vec<IntSet>,
     pub constraints: Vec<Posted>,
-    /// How to read each of the model's variables, in order, from a solution.
+    /// What each of the model's variables became, in order. Unless all solutions were kept, this
+    /// is only good for advice: read solutions with [`Flat::model_values`].
     pub model_vars: Vec<Image>,
     /// To minimise, most important first. A goal to maximise is negated.
     pub goals: Vec<View>,
@@ -22,6 +30,8 @@ pub(crate) struct Flat {
     pub meanings: Vec<Option<Expr>>,
     /// A limit cut the compilation short, and nothing else here has any meaning.
     pub interrupted: bool,
+    /// Recomputes the variables that presolve removed or loosened.
+    pub recovery: Option<Arc<Recovery>>,
 }
 
 impl Flat {
@@ -31,7 +41,31 @@ impl Flat {
 
     /// The model's solution for a flat one, which is given by `VarId`.
     pub fn model_values(&self, flat_values: &[i64]) -> Vec<i64> {
-        self.model_vars.iter().map(|image| image.value(flat_values)).collect()
+        match &self.recovery {
+            Some(recovery) => recovery.model_values(flat_values),
+            None => self.model_vars.iter().map(|image| image.value(flat_values)).collect(),
+        }
+    }
+
+    /// The same goals and images, as constants, under one constraint that cannot hold.
+    pub fn refuted(mut self) -> Self {
+        self.images_mut().for_each(|image| *image = Image::View(View::constant(0)));
+        self.goals.fill(View::constant(0));
+        let primitive = Primitive::Clause(Vec::new());
+        let constraints =
+            vec![Posted { primitive, guard: Atom::TRUE, strength: None, origin: None }];
+        Self { domains: vec![(0..=0).into()], constraints, meanings: Vec::new(), ..self }
+    }
+
+    pub fn is_refuted(&self) -> bool {
+        let is_false = |primitive: &_| matches!(primitive, Primitive::Clause(c) if c.is_empty());
+        self.constraints.iter().any(|posted| is_false(&posted.primitive))
+    }
+
+    /// Those of the model's variables, of the outputs and of the branches.
+    pub fn images_mut(&mut self) -> impl Iterator<Item = &mut Image> {
+        let branches = self.branches.iter_mut().flat_map(|branch| &mut branch.terms);
+        self.model_vars.iter_mut().chain(&mut self.outputs).chain(branches)
     }
 }
 
@@ -44,6 +78,13 @@ pub(crate) enum Image {
 }
 
 impl Image {
+    pub fn var(self) -> VarId {
+        match self {
+            Self::View(view) => view.var(),
+            Self::Truth(atom) => atom.var(),
+        }
+    }
+
     pub fn value(self, flat_values: &[i64]) -> i64 {
         match self {
             Self::View(view) => view.value_at(flat_values[view.var().index()]),

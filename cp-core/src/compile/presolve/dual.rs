@@ -1,0 +1,324 @@
+//! Reductions that keep some best solution, but not every solution.
+//!
+//! A constraint *locks* `x` (or `-x`) if raising that could break it. A variable with no lock may
+//! as well be at its maximum, and one that is locked only by its own definition needs only half
+//! of that definition.
+
+use super::duplicates::are_complementary;
+use super::functions::as_function;
+use super::recovery::Repair;
+use super::{Presolver, is_live};
+use crate::Strength;
+use crate::compile::Step;
+use crate::compile::operation::Operation;
+use crate::flat::{Linear, Part, Posted, Primitive};
+use crate::kernel::{Atom, Claim, Signed, VarId, View};
+
+/// A Boolean's constraints are compared pair by pair only if there are at most this many pairs.
+const MOST_PAIRS: u32 = 256;
+/// A variable is looked at again when it loses a lock, but not for ever.
+const MOST_VISITS: u8 = 8;
+
+fn for_each_lock(posted: &mut Posted, mut lock: impl FnMut(Signed)) {
+    let mut wants = |atom: Atom, is_monotone: bool| {
+        lock(-atom.signed);
+        if !is_monotone || atom.claim != Claim::AtLeast {
+            lock(atom.signed);
+        }
+    };
+    wants(!posted.guard, true);
+    let is_monotone = matches!(posted.primitive, Primitive::Clause(_) | Primitive::LinearLe(_));
+    let low = |x: Signed| Atom::at_least(-x, 0);
+    posted.primitive.for_each_part(|part| match part {
+        Part::Atom(atom) => wants(*atom, is_monotone),
+        Part::View(view) => wants(low(view.signed), false),
+        Part::Linear(linear) => {
+            linear.terms.iter().for_each(|term| wants(low(term.1), is_monotone))
+        }
+    });
+}
+
+/// By `Signed`: the constraints that lock it.
+struct Locks {
+    counts: Vec<u32>,
+    /// Locked by a goal, or kept as it is for the sake of the model's own search.
+    pinned: Vec<bool>,
+    /// Linked lists of `(constraint, next entry)`, in which removed constraints stay.
+    heads: Vec<u32>,
+    entries: Vec<(u32, u32)>,
+    /// How many constraints have been entered.
+    known: usize,
+}
+
+impl Locks {
+    const END: u32 = u32::MAX;
+
+    fn count(&self, x: Signed) -> u32 {
+        if self.pinned[x.index()] { u32::MAX } else { self.counts[x.index()] }
+    }
+
+    fn enter_new(&mut self, constraints: &mut [Posted]) {
+        for (at, posted) in constraints.iter_mut().enumerate().skip(self.known) {
+            for_each_lock(posted, |x| {
+                if x.var() != VarId::ZERO {
+                    self.counts[x.index()] += 1;
+                    self.entries.push((at as u32, self.heads[x.index()]));
+                    self.heads[x.index()] = self.entries.len() as u32 - 1;
+                }
+            });
+        }
+        self.known = constraints.len();
+    }
+
+    fn holders<'a>(&'a self, x: Signed, all: &'a [Posted]) -> impl Iterator<Item = usize> + 'a {
+        let entry = |at: u32| self.entries.get(at as usize);
+        let entries = std::iter::successors(entry(self.heads[x.index()]), move |e| entry(e.1));
+        entries.map(|entry| entry.0 as usize).filter(|&at| is_live(&all[at]))
+    }
+
+    fn only_holder(&self, x: Signed, all: &[Posted]) -> Option<usize> {
+        (self.count(x) == 1).then(|| self.holders(x, all).next())?
+    }
+}
+
+struct Dual<'p, 'a> {
+    model: &'p mut Presolver<'a>,
+    locks: Locks,
+    queue: Vec<VarId>,
+    visits: Vec<u8>,
+    is_queued: Vec<bool>,
+    /// The terms whose equations became `… ≤ constant`, which is all that keeps them from rising.
+    relaxed: Vec<Signed>,
+}
+
+impl<'a> Presolver<'a> {
+    pub(super) fn reduce_dually(&mut self) -> Step {
+        let mut dual = self.dual()?;
+        while let Some(var) = dual.queue.pop() {
+            dual.model.pace.spend(16)?;
+            dual.is_queued[var.index()] = false;
+            dual.visit(var.plus())?;
+            dual.visit(-var.plus())?;
+        }
+        let relaxed = dual.relaxed;
+        self.revise_all()?;
+        self.restore_equations(relaxed)
+    }
+
+    fn dual(&mut self) -> Step<Dual<'_, 'a>> {
+        let mut pinned: Vec<bool> = self.branched_on().into_iter().flat_map(|b| [b, b]).collect();
+        self.flat.goals.iter().for_each(|goal| pinned[goal.signed.index()] = true);
+        let (len, vars) = (pinned.len(), self.domains.len());
+        let (counts, heads) = (vec![0; len], vec![Locks::END; len]);
+        let mut locks = Locks { counts, pinned, heads, entries: Vec::new(), known: 0 };
+        while locks.known < self.constraints.len() {
+            let end = self.constraints.len().min(locks.known + 1024);
+            self.pace.spend(end - locks.known)?;
+            locks.enter_new(&mut self.constraints[..end]);
+        }
+        let queue = (1..vars as u32).map(VarId).collect();
+        let (visits, is_queued) = (vec![0; vars], vec![true; vars]);
+        Ok(Dual { model: self, locks, queue, visits, is_queued, relaxed: Vec::new() })
+    }
+
+    /// Equations were relaxed to show which way their other terms may move. Whole, they spare the
+    /// search a decision, and tell it what a goal is made of.
+    fn restore_equations(&mut self, relaxed: Vec<Signed>) -> Step {
+        if relaxed.is_empty() {
+            return Ok(());
+        }
+        let locks = self.dual()?.locks;
+        for x in relaxed {
+            let x = self.current_view(x.into()).signed;
+            if let Some(at) = locks.only_holder(x, &self.constraints)
+                && let (Atom::TRUE, Primitive::LinearLe(linear)) =
+                    (self.constraints[at].guard, &self.constraints[at].primitive)
+                && self.can_take_up_slack(x, linear)
+            {
+                self.constraints[at].primitive = Primitive::LinearEq(linear.clone());
+                self.revised_at[at] = 0;
+            }
+        }
+        self.revise_all()
+    }
+
+    /// Whether raising `x` can always make `linear ≤ constant` an equality.
+    fn can_take_up_slack(&self, x: Signed, linear: &Linear) -> bool {
+        let (min, max) = self.domains.bounds(x);
+        self.domains[x.var()].ranges().len() == 1
+            && linear.terms.contains(&(1, x))
+            && linear.constant - linear.bounds(&self.domains).0 <= max - min
+    }
+}
+
+impl Dual<'_, '_> {
+    /// Tries each rule that rests on raising `x`.
+    fn visit(&mut self, x: Signed) -> Step {
+        let (model, var) = (&mut *self.model, x.var());
+        let is_replaced = model.aliases[var.index()].var() != var;
+        if is_replaced || model.domains.fixed(var).is_some() || !model.is_modest(var) {
+            return Ok(());
+        }
+        if self.locks.count(x) == 0 {
+            // A variable that nothing locks either way is left alone: it may be awaiting a repair.
+            let top = View::from(x).at_least(model.domains.max(x));
+            return if self.locks.count(-x) == 0 { Ok(()) } else { self.fix(top) };
+        }
+        if model.domains.is_binary(var) {
+            let top = View::from(x).at_least(model.domains.max(x));
+            self.drop_blocked(top)?;
+        }
+        if let Some(at) = self.locks.only_holder(x, &self.model.constraints)
+            && self.model.constraints[at].guard == Atom::TRUE
+        {
+            self.relax_equation(x, at);
+            self.relax_function(x, at)?;
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, at: usize) -> Posted {
+        let mut posted = self.model.remove(at);
+        for_each_lock(&mut posted, |x| {
+            let var = x.var().index();
+            if x.var() != VarId::ZERO {
+                self.locks.counts[x.index()] -= 1;
+                // A variable with many locks waits until few are left.
+                if self.locks.counts[x.index()] <= 4
+                    && self.visits[var] < MOST_VISITS
+                    && !std::mem::replace(&mut self.is_queued[var], true)
+                {
+                    self.visits[var] += 1;
+                    self.queue.push(x.var());
+                }
+            }
+        });
+        posted
+    }
+
+    /// Asserts the atom, and at once frees the locks of the constraints that it satisfies.
+    fn fix(&mut self, top: Atom) -> Step {
+        self.model.assert(top)?;
+        let holders: Vec<usize> =
+            self.locks.holders(-top.signed, &self.model.constraints).collect();
+        for at in holders {
+            let posted = &self.model.constraints[at];
+            let satisfied = |atom: Atom| self.model.domains.truth(atom) == Some(true);
+            let is_short = |atoms: &[Atom]| atoms.len() <= MOST_PAIRS as usize;
+            let is_done = is_live(posted)
+                && match &posted.primitive {
+                    Primitive::Clause(atoms) => {
+                        is_short(atoms) && atoms.iter().any(|&a| satisfied(a))
+                    }
+                    _ => satisfied(!posted.guard),
+                };
+            if is_done {
+                self.remove(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops each constraint that `escape` satisfies, if making it true where that constraint is
+    /// broken can break nothing else. This is what half-reifies `b ↔ condition`.
+    fn drop_blocked(&mut self, escape: Atom) -> Step {
+        let (x, all) = (escape.signed, &self.model.constraints);
+        if self.locks.count(x).saturating_mul(self.locks.counts[(-x).index()]) > MOST_PAIRS {
+            return Ok(());
+        }
+        let mut work = 0;
+        let mut is_blocked = |at: usize| {
+            self.locks
+                .holders(x, all)
+                .all(|other| holds_if_broken(&all[other], &all[at], escape, &mut work))
+        };
+        let blocked: Vec<usize> =
+            self.locks.holders(-x, all).filter(|&at| is_blocked(at)).collect();
+        for at in blocked {
+            if is_live(&self.model.constraints[at]) {
+                let primitive = self.remove(at).primitive;
+                self.model.repairs.push(Repair::Escape(escape, primitive.into()));
+            }
+        }
+        self.model.pace.spend(work)
+    }
+
+    fn relax_equation(&mut self, x: Signed, at: usize) {
+        let posted = &self.model.constraints[at];
+        let Primitive::LinearEq(linear) = &posted.primitive else { return };
+        // Holes that other constraints could see are worth passing on.
+        if posted.strength == Some(Strength::Domain) && self.locks.count(-x) > 1 {
+            return;
+        }
+        let is_turned = linear.terms.iter().any(|term| term.1 == -x);
+        let linear = if is_turned { linear.clone().mirrored() } else { linear.clone() };
+        if self.model.can_take_up_slack(x, &linear) {
+            self.remove(at);
+            self.model.add(Atom::TRUE, Primitive::LinearLe(linear.clone()));
+            self.locks.enter_new(&mut self.model.constraints);
+            self.model.repairs.push(Repair::Solve(x, linear));
+            self.relaxed.push(x);
+        }
+    }
+
+    /// Drops a function whose result is unused. A maximum that nothing wants to be large need only
+    /// be at least each term.
+    fn relax_function(&mut self, x: Signed, at: usize) -> Step {
+        let Some((operation, result)) = as_function(&self.model.constraints[at].primitive) else {
+            return Ok(());
+        };
+        let domains = &self.model.domains;
+        let is_total = match &operation {
+            Operation::Div(_, b) | Operation::Mod(_, b) => {
+                domains.truth(b.equals(0)) == Some(false)
+            }
+            Operation::Element(index, array) => {
+                domains.min(*index) >= 0 && domains.max(*index) < array.len() as i64
+            }
+            other => !matches!(other, Operation::Pow(..)),
+        };
+        if result.var() != x.var() || !is_total {
+            return Ok(());
+        }
+        let (Ok(values), own) = (operation.values(domains), domains.values(result)) else {
+            return Ok(());
+        };
+        let missing = values.difference(&own);
+        let may_fall = x == -result.signed && (missing.is_empty() || missing.min() > own.max());
+        let floors = match &operation {
+            _ if missing.is_empty() && self.locks.count(-x) == 1 => Vec::new(),
+            Operation::Max(terms) if may_fall => terms.clone(),
+            Operation::Abs(a) if may_fall => vec![*a, -*a],
+            _ => return Ok(()),
+        };
+        self.remove(at);
+        floors.into_iter().for_each(|floor| self.model.add_order(floor, result));
+        self.locks.enter_new(&mut self.model.constraints);
+        self.model.repairs.push(Repair::Compute(result, operation));
+        Ok(())
+    }
+}
+
+/// Whether `other` holds, with `escape` made true, wherever `broken` needs `escape` to be true.
+fn holds_if_broken(other: &Posted, broken: &Posted, escape: Atom, work: &mut usize) -> bool {
+    let var = escape.var();
+    match (&other.primitive, &broken.primitive) {
+        (Primitive::Clause(other), Primitive::Clause(broken)) => {
+            let pairs = other.len() * broken.len();
+            *work += pairs.min(MOST_PAIRS as usize);
+            pairs <= MOST_PAIRS as usize
+                && broken.contains(&escape)
+                && broken.iter().any(|&atom| atom.var() != var && other.contains(&!atom))
+        }
+        (
+            Primitive::LinearLe(linear) | Primitive::LinearEq(linear) | Primitive::LinearNe(linear),
+            _,
+        ) => {
+            *work += linear.terms.len();
+            broken.guard == !escape
+                && are_complementary(broken, other)
+                && linear.terms.iter().all(|term| term.1.var() != var)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,85 @@
+//! Numbers the variables that are left, and hands the engine a model with no trace of the others.
+
+use std::sync::Arc;
+
+use super::recovery::{Recovery, Repair};
+use super::{Presolver, compose, is_live, transfer};
+use crate::compile::builder::odd_clauses;
+use crate::compile::domains::constant;
+use crate::flat::{Flat, Image, Part, Posted, Primitive};
+use crate::kernel::{Atom, VarId, View};
+
+impl Presolver<'_> {
+    pub(super) fn finish(mut self) -> Flat {
+        self.expand_short_parities();
+        let is_kept = self.kept_vars();
+        let Self { mut flat, domains, mut constraints, repairs, .. } = self;
+        let vars = (0..domains.len() as u32).map(VarId);
+        let default = |var: VarId| domains[var].next_from(0).unwrap_or(domains.max(var));
+        let defaults: Vec<i64> = vars.clone().map(default).collect();
+        let old_vars: Vec<VarId> = vars.filter(|var| is_kept[var.index()]).collect();
+
+        let mut renamed: Vec<View> = defaults.iter().copied().map(View::constant).collect();
+        (0..).zip(&old_vars).for_each(|(new, old)| renamed[old.index()] = VarId(new).into());
+        let view = |view: View| compose(view, renamed[view.var().index()]);
+        let atom = |atom: Atom| match renamed[atom.var().index()] {
+            fixed if fixed.var() == VarId::ZERO => constant(atom.admits(fixed.offset)),
+            new => transfer(atom, new),
+        };
+        constraints.retain(is_live);
+        for posted in &mut constraints {
+            posted.for_each_part(|part| match part {
+                Part::View(old) => *old = view(*old),
+                Part::Atom(old) => *old = atom(*old),
+                Part::Linear(linear) => {
+                    linear.terms.iter_mut().for_each(|term| term.1 = view(term.1.into()).signed);
+                }
+            });
+        }
+        flat.goals.iter_mut().for_each(|goal| *goal = view(*goal));
+        flat.images_mut().for_each(|image| match image {
+            Image::View(old) => *old = view(*old),
+            Image::Truth(old) => *old = atom(*old),
+        });
+        if !flat.meanings.is_empty() {
+            let meaning = |old: &VarId| flat.meanings.get(old.index()).cloned().flatten();
+            flat.meanings = old_vars.iter().map(meaning).collect();
+        }
+        // The images already follow aliases and links.
+        let is_in_images =
+            |step: &Repair| matches!(step, Repair::Copy(..) | Repair::Boolean { .. });
+        if !repairs.iter().all(is_in_images) {
+            let model_var_count = flat.model_vars.len();
+            flat.recovery =
+                Some(Arc::new(Recovery { old_vars, defaults, repairs, model_var_count }));
+        }
+        let domains = domains.into_sets().into_iter().zip(is_kept);
+        let domains = domains.filter_map(|(domain, is_kept)| is_kept.then_some(domain)).collect();
+        Flat { domains, constraints, ..flat }
+    }
+
+    /// By `VarId`: whether the search must give it a value.
+    fn kept_vars(&mut self) -> Vec<bool> {
+        let mut is_kept = self.branched_on();
+        is_kept.iter_mut().zip(self.count_uses()).for_each(|(kept, uses)| *kept |= uses > 0);
+        self.flat.goals.iter().for_each(|goal| is_kept[goal.var().index()] = true);
+        if self.settings.keep_all_solutions {
+            self.flat.images_mut().for_each(|image| is_kept[image.var().index()] = true);
+        }
+        is_kept[VarId::ZERO.index()] = true;
+        is_kept
+    }
+
+    fn expand_short_parities(&mut self) {
+        for at in 0..self.constraints.len() {
+            if matches!(&self.constraints[at].primitive, Primitive::Odd(atoms) if atoms.len() <= 3)
+                && let Posted { primitive: Primitive::Odd(atoms), guard, .. } = self.remove(at)
+            {
+                for mut clause in odd_clauses(&atoms) {
+                    clause.extend(Some(!guard).filter(|&unless| unless != Atom::FALSE));
+                    self.add_clause(clause);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Simplifies each constraint under the current domains and aliases, until little changes.
+
+use super::{Presolver, is_live};
+use crate::IntSet;
+use crate::compile::Step;
+use crate::compile::domains::admitted;
+use crate::compile::formula::{Formula, tidy_clause};
+use crate::flat::{Linear, Part, Posted, Primitive};
+use crate::kernel::{Atom, View};
+
+/// Bounds can creep one step at a time for ever. The engine carries on from wherever this stops.
+const MOST_SWEEPS: usize = 24;
+
+/// What is left of a constraint, besides whatever was added in its place.
+pub(super) type Revised = Step<Option<Primitive>>;
+
+impl Presolver<'_> {
+    /// Afterwards no constraint names a variable that has been replaced.
+    pub(super) fn revise_all(&mut self) -> Step {
+        for sweep in 0..MOST_SWEEPS {
+            let (before, len) = (self.clock, self.constraints.len());
+            // Going each way in turn carries both bounds along a chain.
+            for step in 0..len {
+                self.revise_if_stale(if sweep % 2 == 0 { step } else { len - 1 - step })?;
+            }
+            if self.clock == before {
+                return Ok(());
+            }
+        }
+        let may_alias = std::mem::replace(&mut self.may_alias, false);
+        let mut at = 0;
+        while at < self.constraints.len() {
+            self.revise_if_stale(at)?;
+            at += 1;
+        }
+        self.may_alias = may_alias;
+        Ok(())
+    }
+
+    fn revise_if_stale(&mut self, at: usize) -> Step {
+        if !is_live(&self.constraints[at]) {
+            return Ok(());
+        }
+        let (mut last_change, mut size) = (0, 0);
+        self.constraints[at].for_each_var(|var| {
+            (last_change, size) = (self.changed_at[var.index()].max(last_change), size + 1);
+        });
+        self.pace.spend(size)?;
+        if last_change <= self.revised_at[at] {
+            return Ok(());
+        }
+        self.revised_at[at] = self.clock;
+        let mut posted = self.remove(at);
+        posted.for_each_part(|part| match part {
+            Part::View(view) => *view = self.current_view(*view),
+            Part::Atom(atom) => *atom = self.current_atom(*atom),
+            Part::Linear(linear) => self.update_linear(linear),
+        });
+        if is_live(&posted)
+            && let Some(primitive) = self.revise(posted.guard, posted.primitive)?
+        {
+            self.constraints[at] = Posted { primitive, ..posted };
+        }
+        Ok(())
+    }
+
+    /// Leaves one term, in order, for each variable that is still open and does not cancel.
+    pub(super) fn update_linear(&mut self, Linear { terms, constant }: &mut Linear) {
+        for (weight, x) in terms.iter_mut() {
+            let view = self.current_view((*x).into());
+            *constant -= i128::from(*weight) * i128::from(view.offset);
+            *x = view.signed;
+        }
+        terms.retain(|term| term.1.var() != crate::kernel::VarId::ZERO);
+        terms.sort_unstable_by_key(|term| term.1.var());
+        terms.dedup_by(|(weight, x), kept| {
+            let is_repeat = x.var() == kept.1.var();
+            if is_repeat {
+                let total = kept.0 + if *x == kept.1 { *weight } else { -*weight };
+                *kept = (total.abs(), if total < 0 { -kept.1 } else { kept.1 });
+            }
+            is_repeat
+        });
+        terms.retain(|term| term.0 != 0);
+    }
+
+    fn revise(&mut self, guard: Atom, primitive: Primitive) -> Revised {
+        match primitive {
+            Primitive::Clause(atoms) => self.revise_clause(atoms),
+            Primitive::Odd(atoms) => self.revise_odd(guard, atoms),
+            Primitive::LinearLe(linear) => self.revise_at_most(guard, linear),
+            Primitive::LinearEq(linear) => self.revise_equal(guard, linear),
+            Primitive::LinearNe(linear) => self.revise_unequal(guard, linear),
+            other if guard != Atom::TRUE => Ok(Some(other)),
+            Primitive::AllDifferent { terms, except } => self.revise_all_different(terms, except),
+            Primitive::Disjunctive { tasks } => Ok(self.revise_disjunctive(tasks)),
+            Primitive::Cumulative { tasks, capacity } => {
+                Ok(self.revise_cumulative(tasks, capacity))
+            }
+            Primitive::Circuit { next, partial } => self.revise_circuit(next, partial),
+            other => self.revise_function(other),
+        }
+    }
+
+    /// Clauses never have guards.
+    fn revise_clause(&mut self, mut atoms: Vec<Atom>) -> Revised {
+        if tidy_clause(&mut atoms) {
+            return Ok(None);
+        }
+        let var = atoms.first().unwrap_or(&Atom::FALSE).var();
+        if atoms.iter().any(|atom| atom.var() != var) {
+            return Ok(Some(Primitive::Clause(atoms)));
+        }
+        let sets: Vec<IntSet> = atoms.into_iter().map(admitted).collect();
+        self.restrict_var(var, &IntSet::from_ranges(sets.iter().flat_map(IntSet::ranges)))?;
+        Ok(None)
+    }
+
+    fn revise_odd(&mut self, guard: Atom, atoms: Vec<Atom>) -> Revised {
+        let atoms = match Formula::odd(atoms, &self.domains) {
+            Formula::Odd(atoms) => atoms,
+            decided => return self.replace_by(guard, decided),
+        };
+        if let (Atom::TRUE, &[a, b]) = (guard, &atoms[..])
+            && self.unify_booleans(a, !b)?
+        {
+            return Ok(None);
+        }
+        Ok(Some(Primitive::Odd(atoms)))
+    }
+
+    /// The 0/1 view that is the atom's truth, if its variable has just two values.
+    pub(super) fn as_boolean(&self, atom: Atom) -> Option<View> {
+        let low = self.domains.is_binary(atom.var()).then(|| self.domains.min(atom.signed))?;
+        Some(View::from(atom.signed).plus(-low))
+    }
+
+    /// Makes two open, canonical atoms equivalent by an alias, and says whether it could.
+    pub(super) fn unify_booleans(&mut self, a: Atom, b: Atom) -> Step<bool> {
+        self.as_boolean(a).zip(self.as_boolean(b)).map_or(Ok(false), |(a, b)| self.unify(a, b))
+    }
+
+    pub(super) fn replace_by(&mut self, guard: Atom, comparison: Formula) -> Revised {
+        match comparison {
+            Formula::Atom(atom) if guard == Atom::TRUE => self.assert(atom)?,
+            comparison => self.add_comparison(guard, comparison),
+        }
+        Ok(None)
+    }
+}
