@@ -3,6 +3,7 @@
 #![allow(dead_code)] // Until every command has landed.
 
 mod args;
+mod check;
 mod duration;
 mod examples;
 mod exit;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Solve a model
     Solve(solve::Args),
+    /// Report a model's faults and size, or check a solution against it
+    Check(check::Args),
     /// List the bundled models, print one, or write them into a folder
     Examples(examples::Args),
     /// Solve, count, grade and generate Sudoku puzzles
@@ -48,6 +51,7 @@ enum Command {
 pub fn cpkit() -> ExitCode {
     exit::guard(|out: &mut Output| match Cli::parse().command {
         Command::Solve(args) => solve::run(args, out),
+        Command::Check(args) => check::run(args, out),
         Command::Examples(args) => examples::run(args, out),
         Command::Sudoku(args) => sudoku::run(args, out),
         Command::Minizinc(command) => minizinc::run(command, out),

@@ -24,6 +24,8 @@ pub struct Given {
     pub value: i64,
     /// The value as the model calls it.
     pub shown: Output,
+    /// Where the model declares it.
+    pub span: Option<Range<usize>>,
 }
 
 impl Problem {
@@ -76,18 +78,19 @@ impl Problem {
         Failure::of_solver(error, diagnostic)
     }
 
-    pub fn constraint_span(self, id: ConstraintId) -> Range<usize> {
-        let span = match self {
+    pub fn constraint_span(self, id: ConstraintId) -> Option<Range<usize>> {
+        match self {
             Self::Ron(program) => program.constraint_span(id),
             Self::Flat(file) => file.model().constraint(id).span().map(|span| span.range()),
-        };
-        span.unwrap_or_default()
+        }
     }
 
     pub fn constraint_name(self, id: ConstraintId) -> String {
         match self {
             Self::Ron(program) => program.constraint_name(id),
-            Self::Flat(file) => file.source().text()[self.constraint_span(id)].to_owned(),
+            Self::Flat(file) => {
+                file.source().text()[self.constraint_span(id).unwrap_or_default()].to_owned()
+            }
         }
     }
 
@@ -110,6 +113,7 @@ impl Problem {
                     term: given.term().clone(),
                     value: given.value(),
                     shown: given.declaration().element_value(given.element(), given.value()),
+                    span: Some(given.declaration().span()),
                 });
                 Ok(givens.collect())
             }
@@ -135,7 +139,9 @@ fn flat_solution(file: &FlatZinc, source: &Source) -> Result<Vec<Given>, String>
             let name =
                 if value.is_array() { format!("{name}[{}]", position + 1) } else { name.into() };
             match leaf.as_i64().or(leaf.as_bool().map(i64::from)) {
-                Some(value) => givens.push(Given { name, term, value, shown: Output::Int(value) }),
+                Some(value) => {
+                    givens.push(Given { name, term, value, shown: Output::Int(value), span: None })
+                }
                 None if leaf.is_null() => {}
                 None => {
                     return Err(format!("`{name}` must be an integer or a Boolean, not {leaf}"));

@@ -32,6 +32,7 @@ mod propagators;
 mod rng;
 mod solver;
 mod stop;
+mod validate;
 
 pub use batch::{Answer, Answers, Batch, Givens, Values};
 pub use error::Error;

@@ -3,7 +3,7 @@
 use std::iter::repeat_with;
 use std::ops::{Range, RangeInclusive};
 
-use cp_core::{Cond, Constraint, IntSet};
+use cp_core::{Cond, Constraint, IntSet, MAX_VALUE, MIN_VALUE};
 
 use super::output::{Entry, Shown};
 use super::reader::{NO_FLOATS, Reader};
@@ -147,6 +147,9 @@ impl Reader<'_> {
                 return Err(fault(span, "set variables are not supported in FlatZinc").help(help));
             }
         };
+        if domain.as_ref().is_some_and(lists_unusable_values) {
+            return Err(fault(span, format!("a variable's values must lie within ±{MAX_VALUE}")));
+        }
         let model = &mut self.program.model;
         let mut variable = || match &domain {
             Some(domain) => Value::IntVar(model.int(domain.clone())),
@@ -196,6 +199,15 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// A range that runs from afar to the end of 64 bits only means "no bound". Any other that passes
+/// the solver's limits would silently lose values.
+fn lists_unusable_values(domain: &IntSet) -> bool {
+    domain
+        .ranges()
+        .map(RangeInclusive::into_inner)
+        .any(|(low, high)| (low < MIN_VALUE || high > MAX_VALUE) && high.abs_diff(low) < 1 << 62)
 }
 
 /// `None` unless the value has the shape of the index sets, and can be printed.

@@ -7,6 +7,8 @@ mod predicates;
 mod reader;
 mod scanner;
 mod solve;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::io;
