@@ -4,6 +4,7 @@ mod answers;
 mod givens;
 mod share;
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Instant;
@@ -53,6 +54,12 @@ pub struct Batch {
     network: Result<Option<Arc<Network>>, Error>,
     workspace: Workspace,
     answers: Answers,
+}
+
+impl fmt::Debug for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Batch").field("options", &self.options).finish_non_exhaustive()
+    }
 }
 
 /// One call of [`Batch::solve`].
