@@ -1,0 +1,41 @@
+//! The manual's `console` blocks: each `$` line runs in a shell and must print what follows it.
+
+use std::path::Path;
+use std::{env, fs};
+
+use crate::support::{Call, Scratch, cpkit, root};
+
+/// Runs a page's commands in order, in one fresh folder that holds the gallery in `models/`.
+/// In the expected output, `...` stands for any text.
+pub fn run_consoles(page: &str) {
+    let (text, scratch) = (fs::read_to_string(root().join(page)).unwrap(), Scratch::new());
+    cpkit(["examples", "--dir", "models"]).within(scratch.path()).run().exits(0);
+    let programs = Path::new(env!("CARGO_BIN_EXE_cpkit")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+    let blocks = text.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
+    let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    assert!(!steps.is_empty(), "{page} has no commands");
+    for step in steps {
+        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+        let shell = Call::new("sh").args(["-c", &format!("exec 2>&1; {command}")]);
+        let printed = shell.env("PATH", &path).within(scratch.path()).run().out;
+        assert!(
+            fits(expected.trim_end(), printed.trim_end()),
+            "{page}: `{command}` should print\n{expected}\nbut printed\n{printed}"
+        );
+    }
+}
+
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once("...") else { return pattern == text };
+    let (middle, end) = pattern.rsplit_once("...").unwrap_or(("", pattern));
+    let between = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let skip_past = |rest, part| str::split_once(rest, part).map(|(_, after)| after);
+    between.and_then(|between| middle.split("...").try_fold(between, skip_past)).is_some()
+}
+
+#[test]
+fn dots_stand_for_any_text() {
+    assert!(fits("a...c...e", "abcde") && fits("a\n...\nd", "a\nb\nc\nd") && fits("...", ""));
+    assert!(!fits("a...c...e", "abde") && !fits("ab...bc", "abc") && !fits("a", "ab"));
+}

@@ -1,0 +1,5 @@
+//! The programs, end to end.
+
+#[cfg(unix)]
+mod docs;
+mod support;
