@@ -15,6 +15,13 @@ pub(crate) enum Name {
     KingsMove,
 }
 
+impl Name {
+    /// A box or a window, as opposed to a line.
+    pub fn is_area(self) -> bool {
+        matches!(self, Self::Box(_) | Self::Window(_))
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

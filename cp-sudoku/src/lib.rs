@@ -18,16 +18,23 @@
 
 mod alphabet;
 mod error;
+mod generate;
+mod grade;
 mod grid;
 mod group;
+mod hint;
 mod model;
 mod read;
+mod ron;
 mod rules;
 mod solve;
 
 pub use alphabet::Alphabet;
 pub use error::Error;
+pub use generate::{Generated, Generator, Symmetry};
+pub use grade::{Grade, Level};
 pub use grid::{Cell, Grid};
+pub use hint::{Hint, Hints, Technique};
 pub use read::{Puzzle, ReadError, Reader};
 pub use rules::{MAX_SIZE, Rules, Variant};
 pub use solve::{Count, Sudoku, Verdict, solve_array};

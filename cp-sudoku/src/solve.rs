@@ -1,10 +1,11 @@
 //! Asking the engine: has this puzzle no solution, one, or several?
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cp_core::{Answer, Batch, Givens, Model, Options, Values};
 
 use crate::group::Group;
+use crate::hint::Geometry;
 use crate::{Cell, Error, Grid, Rules, model};
 
 /// What solving a puzzle showed.
@@ -62,7 +63,9 @@ pub struct Sudoku {
     pub(crate) model: Model,
     pub(crate) groups: Arc<[Group]>,
     pub(crate) batch: Batch,
-    givens: Givens,
+    pub(crate) givens: Givens,
+    /// Only hints need it.
+    pub(crate) geometry: OnceLock<Arc<Geometry>>,
 }
 
 impl Sudoku {
@@ -75,7 +78,14 @@ impl Sudoku {
     pub fn with_options(rules: Rules, options: Options) -> Self {
         let (model, groups) = model::declare(rules);
         let batch = Batch::with_options(&model, options);
-        Self { rules, model, groups: groups.into(), batch, givens: Givens::new() }
+        Self {
+            rules,
+            model,
+            groups: groups.into(),
+            batch,
+            givens: Givens::new(),
+            geometry: OnceLock::new(),
+        }
     }
 
     /// The rules that it was made for.
@@ -123,7 +133,7 @@ impl Sudoku {
         Ok(counts.collect())
     }
 
-    fn load(&mut self, puzzles: &[&Grid]) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, puzzles: &[&Grid]) -> Result<(), Error> {
         self.givens.clear();
         for puzzle in puzzles {
             if puzzle.size != self.rules.size() {
@@ -136,7 +146,7 @@ impl Sudoku {
     }
 }
 
-fn verdict(groups: &[Group], puzzle: &Grid, answer: Answer<'_>) -> Verdict {
+pub(crate) fn verdict(groups: &[Group], puzzle: &Grid, answer: Answer<'_>) -> Verdict {
     let grid = |values| puzzle.refilled(cells(values));
     match (answer.first().map(grid), answer.second().map(grid)) {
         (Some(first), Some(second)) => Verdict::Multiple(first, second),
