@@ -1,5 +1,6 @@
 //! How hard a puzzle is for a person.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -66,10 +67,11 @@ impl Grade {
     }
 }
 
-impl FromIterator<Hint> for Grade {
-    fn from_iter<I: IntoIterator<Item = Hint>>(hints: I) -> Self {
+impl<H: Borrow<Hint>> FromIterator<H> for Grade {
+    fn from_iter<I: IntoIterator<Item = H>>(hints: I) -> Self {
         let mut grade = Self::default();
         for hint in hints {
+            let hint: &Hint = hint.borrow();
             grade.level = grade.level.max(hint.level());
             *grade.uses.entry(hint.technique()).or_default() += 1;
         }

@@ -157,11 +157,6 @@ impl FromStr for Grid {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
-        let mut puzzles = Reader::new(text.as_bytes());
-        let first = puzzles.next().unwrap_or_else(|| Err(ReadError::new(1, 1, "no puzzle")))?;
-        match puzzles.next().transpose()? {
-            Some(second) => Err(ReadError::new(second.line, 1, "there is more than one puzzle")),
-            None => Ok(first.grid),
-        }
+        Reader::new(text.as_bytes()).single()
     }
 }

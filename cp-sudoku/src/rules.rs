@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::{Cell, Error};
 
 /// The most rows that a grid may have.
 pub const MAX_SIZE: usize = 32;
@@ -27,6 +27,16 @@ pub enum Variant {
 
 impl Variant {
     const ALL: [Self; 4] = [Self::Diagonal, Self::Windoku, Self::AntiKnight, Self::AntiKing];
+
+    /// The rule in a sentence, for players.
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Diagonal => "No value repeats on either long diagonal.",
+            Self::Windoku => "No value repeats in a shaded window.",
+            Self::AntiKnight => "Cells a knight's move apart differ.",
+            Self::AntiKing => "Cells that touch, even at a corner, differ.",
+        }
+    }
 }
 
 impl fmt::Display for Variant {
@@ -109,6 +119,17 @@ impl Rules {
     /// The variants that apply.
     pub fn variants(self) -> impl Iterator<Item = Variant> {
         Variant::ALL.into_iter().filter(move |&variant| self.has(variant))
+    }
+
+    /// Whether a cell lies in one of the windows of [`Variant::Windoku`], if that applies.
+    pub fn is_in_window(self, cell: Cell) -> bool {
+        let (down, across) = self.windows();
+        let is_inside = |at: usize, side: usize, windows: usize| {
+            !at.is_multiple_of(side + 1) && at < windows * (side + 1)
+        };
+        self.has(Variant::Windoku)
+            && is_inside(cell.row, self.box_rows, down)
+            && is_inside(cell.column, self.box_columns, across)
     }
 
     /// How many windows fit down and across.

@@ -2,9 +2,15 @@
 
 mod args;
 mod count;
+mod generate;
+mod grade;
+mod hint;
 mod input;
+mod model;
 mod pipeline;
+mod sheet;
 mod solve;
+mod walk;
 
 use clap::Subcommand;
 
@@ -23,12 +29,24 @@ enum Command {
     Solve(solve::Args),
     /// Count each puzzle's solutions
     Count(count::Args),
+    /// Show the next deduction that a person could make
+    Hint(hint::Args),
+    /// Say how hard each puzzle is, and which techniques it needs
+    Grade(grade::Args),
+    /// Make new puzzles, each with exactly one solution
+    Generate(generate::Args),
+    /// Print the RON model for a size and its variants, to add rules of your own to
+    Model(model::Args),
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
     match args.command {
         Command::Solve(args) => solve::run(&args, out),
         Command::Count(args) => count::run(&args, out),
+        Command::Hint(args) => hint::run(&args, out),
+        Command::Grade(args) => grade::run(&args, out),
+        Command::Generate(args) => generate::run(&args, out),
+        Command::Model(args) => model::run(&args, out),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use cp_core::{Atom, Model, Options, Var};
+use cp_core::{Atom, Options, Var};
 use fastrand::Rng;
 
 use super::{Generated, Recipe, fill};
@@ -36,7 +36,7 @@ impl Draft {
 pub(super) struct Digger {
     recipe: Recipe,
     sudoku: Sudoku,
-    shuffled: Model,
+
     vars: Vec<Var>,
     orbits: Vec<Vec<usize>>,
 }
@@ -47,13 +47,14 @@ impl Digger {
             (recipe.rules.size(), Options::new().interrupt(recipe.interrupt.clone()));
         let options = if size > 9 { options.failure_limit(MAX_FAILURES) } else { options };
         let sudoku = Sudoku::with_options(recipe.rules, options);
-        let (shuffled, vars) = (fill::shuffled(&sudoku.model), sudoku.model.vars().collect());
-        Self { orbits: recipe.symmetry.orbits(size), recipe, sudoku, shuffled, vars }
+        let vars = sudoku.model.vars().collect();
+        Self { orbits: recipe.symmetry.orbits(size), recipe, sudoku, vars }
     }
 
-    /// The puzzle, if any, that each of these attempts gives.
+    /// A puzzle or `None` for each of these attempts.
     pub fn attempt(&mut self, numbers: Range<u64>) -> Result<Vec<Option<Generated>>, Error> {
-        let mut drafts = numbers.map(|number| self.draft(number)).collect::<Result<Vec<_>, _>>()?;
+        let attempts = numbers.clone().count();
+        let mut drafts = self.drafts(numbers)?;
         // Proving a large puzzle minimal takes long, and leaves it too hard for anyone.
         let digs_to_the_end = self.recipe.minimal || self.recipe.rules.size() <= 9;
         if digs_to_the_end {
@@ -79,6 +80,7 @@ impl Digger {
             );
         }
         self.confirm(&made)?;
+        made.resize(attempts, None);
         Ok(made)
     }
 
@@ -90,13 +92,18 @@ impl Digger {
         if self.is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    fn draft(&self, number: u64) -> Result<Draft, Error> {
+    fn drafts(&mut self, numbers: Range<u64>) -> Result<Vec<Draft>, Error> {
         let scramble = |seed| Rng::with_seed(seed).u64(..);
-        let mut rng = Rng::with_seed(scramble(scramble(self.recipe.seed).wrapping_add(number)));
-        let solution = fill::grid(&self.shuffled, &self.recipe, &mut rng)?;
-        let mut order: Vec<usize> = (0..self.orbits.len()).collect();
-        rng.shuffle(&mut order);
-        Ok(Draft { cells: solution.clone(), solution, order, is_in_doubt: false })
+        let seed = |number| scramble(scramble(self.recipe.seed).wrapping_add(number));
+        let mut rngs: Vec<Rng> = numbers.map(seed).map(Rng::with_seed).collect();
+        let grids = fill::grids(&mut self.sudoku, &mut rngs)?;
+        self.check_interrupt()?;
+        let drafts = grids.into_iter().zip(rngs).filter_map(|(solution, mut rng)| {
+            let mut order: Vec<usize> = (0..self.orbits.len()).collect();
+            rng.shuffle(&mut order);
+            Some(Draft { cells: solution.clone()?, solution: solution?, order, is_in_doubt: false })
+        });
+        Ok(drafts.collect())
     }
 
     /// Blanks an orbit in each draft, and restores it unless the solution stays the only one. Any

@@ -1,7 +1,7 @@
 //! New puzzles: fill a grid at random, then take givens away while one solution remains.
 //!
-//! Attempt number k depends only on the seed and k, and the puzzles come in the order of their
-//! attempts. So the number of threads changes nothing but the speed.
+//! The attempts are made in numbered lots. A lot depends only on the seed and its number, and the
+//! puzzles come in the order of their lots. So the number of threads changes nothing but the speed.
 
 mod dig;
 mod fill;
@@ -127,27 +127,25 @@ impl Generator {
         Self { max_failures: Some(attempts), ..self }
     }
 
-    /// Makes some more attempts, a share on each thread.
+    /// Makes some more attempts, a lot on each thread.
     fn work(&mut self) {
-        let share = self.recipe.share(self.next_attempt);
         if self.diggers.len() < self.threads {
             self.diggers.resize(self.threads, Digger::new(self.recipe.clone()));
         }
-        let starts = (self.next_attempt..).step_by(share as usize);
-        let mut shares = self
-            .diggers
-            .iter_mut()
-            .zip(starts)
-            .map(|(digger, start)| move || digger.attempt(start..start + share));
+        let mut lots = self.diggers.iter_mut().map(|digger| {
+            let start = self.next_attempt;
+            self.next_attempt += self.recipe.lot_size(start);
+            let attempts = start..self.next_attempt;
+            move || digger.attempt(attempts)
+        });
         let results: Vec<_> = thread::scope(|scope| {
-            let own = shares.next();
-            let others: Vec<_> = shares.map(|work| scope.spawn(work)).collect();
-            let own = own.map(|mut work| work());
+            let own = lots.next();
+            let others: Vec<_> = lots.map(|work| scope.spawn(work)).collect();
+            let own = own.map(|work| work());
             own.into_iter()
                 .chain(others.into_iter().map(|other| other.join().expect("no panic")))
                 .collect()
         });
-        self.next_attempt += share * results.len() as u64;
         for result in results {
             match result {
                 Ok(attempts) => self.waiting.extend(attempts.into_iter().map(Ok)),
@@ -191,7 +189,7 @@ impl Recipe {
     }
 
     /// The attempts for one thread at a time: few at first, in case few puzzles are wanted.
-    fn share(&self, attempts_so_far: u64) -> u64 {
+    fn lot_size(&self, attempts_so_far: u64) -> u64 {
         match self.rules.size() {
             _ if self.is_quick() => attempts_so_far.clamp(8, 256),
             ..=9 => attempts_so_far.clamp(1, 32),
@@ -201,7 +199,7 @@ impl Recipe {
 
     fn patience(&self) -> u64 {
         match self.rules.size() {
-            _ if self.is_quick() => 10_000,
+            _ if self.is_quick() => 20_000,
             ..=9 => 1000,
             10..=16 => 100,
             _ => 10,

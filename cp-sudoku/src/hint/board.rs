@@ -39,7 +39,7 @@ pub(crate) struct Geometry {
     pub(super) houses: Vec<Group>,
     pub(super) houses_of: Vec<Vec<usize>>,
     /// For each cell, the others that it "sees": those that share any group with it.
-    pub(super) peers: Vec<Vec<usize>>,
+    pub peers: Vec<Vec<usize>>,
     sees: Vec<FixedBitSet>,
 }
 
@@ -53,6 +53,9 @@ impl Geometry {
         }
         let mut houses: Vec<Group> =
             groups.iter().filter(|g| g.cells.len() == size).cloned().collect();
+        // A box of one row or one column is only that line again.
+        let is_line = |cells: &[usize]| matches!(cells[size - 1] - cells[0], span if span == size - 1 || span == size * (size - 1));
+        houses.retain(|house| !(house.name.is_area() && is_line(&house.cells)));
         // People look in the boxes first.
         houses.sort_by_key(|house| !house.name.is_area());
         let mut houses_of = vec![Vec::new(); size * size];
@@ -78,13 +81,14 @@ pub(crate) struct Board {
     pub(super) geometry: Arc<Geometry>,
     /// The values that each cell may yet take; none once it is filled.
     pub(super) candidates: Vec<Set>,
-    filled: Vec<bool>,
+    /// 0 for an open cell.
+    pub(super) values: Vec<u8>,
 }
 
 impl Board {
     pub fn new(geometry: Arc<Geometry>, cells: &[u8]) -> Self {
         let candidates = vec![Set::MAX >> (Set::BITS as usize - geometry.size); cells.len()];
-        let mut board = Self { geometry, candidates, filled: vec![false; cells.len()] };
+        let mut board = Self { geometry, candidates, values: vec![0; cells.len()] };
         for (cell, &value) in cells.iter().enumerate().filter(|&(_, &value)| value != 0) {
             board.place(cell, value);
         }
@@ -92,7 +96,7 @@ impl Board {
     }
 
     fn place(&mut self, cell: usize, value: u8) {
-        (self.candidates[cell], self.filled[cell]) = (0, true);
+        (self.candidates[cell], self.values[cell]) = (0, value);
         for &peer in &self.geometry.peers[cell] {
             self.candidates[peer] &= !only(value);
         }
@@ -108,7 +112,7 @@ impl Board {
     }
 
     pub(super) fn is_open(&self, cell: usize) -> bool {
-        !self.filled[cell]
+        self.values[cell] == 0
     }
 
     pub(super) fn allows(&self, cell: usize, value: u8) -> bool {

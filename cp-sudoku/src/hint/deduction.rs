@@ -39,7 +39,8 @@ impl Deduction {
 
 #[derive(Clone, Debug)]
 pub(super) enum Why {
-    OnlyValue,
+    /// What rules the other values out; filled in only for a hint that someone may read.
+    OnlyValue(Vec<(Obstacle, Set)>),
     OnlyPlace(Name),
     /// The value's places in `group`, which may all lie `within` another.
     Confined {
@@ -74,6 +75,15 @@ pub(super) enum Why {
     Trial {
         candidates: Set,
     },
+}
+
+/// Why a cell cannot take a value.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Obstacle {
+    Group(Name),
+    /// A cell that it sees by a chess move.
+    Move,
+    EarlierStep,
 }
 
 /// A value that an assumption forces.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use board::{Board, Geometry};
 use cp_core::Stats;
-use deduction::Deduction;
+use deduction::{Deduction, Why};
 pub use technique::Technique;
 
 use crate::{Alphabet, Cell, Error, Grid, Level, Sudoku, Verdict, solve};
@@ -86,8 +86,11 @@ impl Iterator for Hints {
     fn next(&mut self) -> Option<Hint> {
         let Verdict::Unique(solution) = &self.verdict else { return None };
         let board = &mut self.board;
-        let deduction =
+        let mut deduction =
             board.easiest(Level::Extreme).or_else(|| singles::trial(board, &solution.cells))?;
+        if let Why::OnlyValue(obstacles) = &mut deduction.why {
+            *obstacles = singles::obstacles(board, deduction.cells[0]);
+        }
         board.apply(&deduction);
         Some(Hint { deduction, size: solution.size, alphabet: solution.alphabet })
     }
@@ -113,10 +116,12 @@ impl Sudoku {
         Ok(Hints { board: self.board(&puzzle.cells), verdict, effort })
     }
 
+    pub(crate) fn geometry(&self) -> &Arc<Geometry> {
+        self.geometry.get_or_init(|| Arc::new(Geometry::new(self.rules.size(), &self.groups)))
+    }
+
     pub(crate) fn board(&self, cells: &[u8]) -> Board {
-        let geometry =
-            self.geometry.get_or_init(|| Arc::new(Geometry::new(self.rules.size(), &self.groups)));
-        Board::new(geometry.clone(), cells)
+        Board::new(self.geometry().clone(), cells)
     }
 }
 

@@ -1,17 +1,41 @@
 //! The deductions that fill a cell.
 
 use super::Technique;
-use super::board::{Board, least};
-use super::deduction::{Deduction, Why};
+use super::board::{Board, Set, least, only};
+use super::deduction::{Deduction, Obstacle, Why};
 
 pub(super) fn naked(board: &Board) -> Option<Deduction> {
     let cell = board.candidates.iter().position(|candidates| candidates.is_power_of_two())?;
     Some(Deduction::placing(
         Technique::NakedSingle,
-        Why::OnlyValue,
+        Why::OnlyValue(Vec::new()),
         cell,
         least(board.candidates[cell]),
     ))
+}
+
+/// The values that a cell cannot take, each under the first thing that rules it out.
+pub(super) fn obstacles(board: &Board, cell: usize) -> Vec<(Obstacle, Set)> {
+    let held_in = |cells: &[usize]| {
+        let filled = cells.iter().filter(|&&other| !board.is_open(other));
+        filled.fold(0, |set, &other| set | only(board.values[other]))
+    };
+    let geometry = &board.geometry;
+    let houses = geometry.houses_of[cell].iter().map(|&house| &geometry.houses[house]);
+    let every_value = board.all_values().fold(0, |set, value| set | only(value));
+    let mut left = every_value & !board.candidates[cell];
+    houses
+        .map(|house| (Obstacle::Group(house.name), held_in(&house.cells)))
+        .chain([
+            (Obstacle::Move, held_in(&geometry.peers[cell])),
+            (Obstacle::EarlierStep, every_value),
+        ])
+        .filter_map(|(obstacle, set)| {
+            let new = set & left;
+            left &= !set;
+            (new != 0).then_some((obstacle, new))
+        })
+        .collect()
 }
 
 pub(super) fn hidden(board: &Board) -> Option<Deduction> {

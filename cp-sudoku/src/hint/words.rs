@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::Hint;
 use super::board::{Set, values};
-use super::deduction::{DeadEnd, Link, Why};
+use super::deduction::{DeadEnd, Link, Obstacle, Why};
 
 /// As in "a, b and c".
 fn list(items: impl IntoIterator<Item = impl Display>, last_word: &str) -> String {
@@ -39,7 +39,17 @@ impl Hint {
         let symbols = |set: Set, word| list(values(set).map(symbol), word);
         let cell = |index: usize| self.cell(self.deduction.cells[index]);
         match self.deduction.why {
-            Why::OnlyValue => format!("{outcome}: every other value is ruled out there."),
+            Why::OnlyValue(ref obstacles) => {
+                let clause = |&(obstacle, set)| match obstacle {
+                    Obstacle::Group(group) => format!("{group} has {}", symbols(set, "and")),
+                    Obstacle::Move => format!("a chess move away stands {}", symbols(set, "and")),
+                    Obstacle::EarlierStep => {
+                        format!("{} went in an earlier step", symbols(set, "and"))
+                    }
+                };
+                let clauses: Vec<_> = obstacles.iter().map(clause).collect();
+                format!("{outcome}, the only value left for it: {}.", clauses.join("; "))
+            }
             Why::OnlyPlace(group) => {
                 format!("{outcome}: that value has no other place in {group}.")
             }

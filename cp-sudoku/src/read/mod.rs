@@ -125,6 +125,15 @@ impl<R: Read> Reader<R> {
         Self { sizes: vec![rules.size()], ..self }
     }
 
+    /// The grid of an input that must hold exactly one.
+    pub fn single(mut self) -> Result<Grid, ReadError> {
+        let first = self.next().unwrap_or_else(|| Err(self.nothing_found()))?;
+        match self.next().transpose()? {
+            Some(second) => Err(ReadError::new(second.line, 1, "there is more than one puzzle")),
+            None => Ok(first.grid),
+        }
+    }
+
     /// Reads a little further.
     fn advance(&mut self) -> Result<(), ReadError> {
         match &mut self.state {
