@@ -180,6 +180,12 @@ impl Context {
         self.queue.changes(self.running).pop().map(|tag| tag as usize)
     }
 
+    /// Whether an inference made now may have to be explained.
+    #[inline]
+    pub fn keeps_reasons(&self) -> bool {
+        self.explains
+    }
+
     /// The constraint now holds whatever happens: sleep until the search backtracks.
     #[inline]
     pub fn retire(&mut self) {

@@ -18,6 +18,7 @@ mod minimize;
 mod past;
 mod propagator;
 mod queue;
+mod shared;
 pub(crate) mod trail;
 
 pub(crate) use analysis::{Analysis, Learned};
@@ -68,6 +69,7 @@ struct Origins {
 
 pub(crate) struct Kernel {
     pub cx: Context,
+    pub shared: shared::Shared,
     clauses: Clauses,
     edges: Edges,
     slots: Vec<Slot>,
@@ -88,6 +90,7 @@ impl Kernel {
     pub fn new(mode: Mode, stop: Stop) -> Self {
         Self {
             cx: Context::new(mode, stop),
+            shared: shared::Shared::default(),
             clauses: Clauses::default(),
             edges: Edges::default(),
             slots: Vec::new(),

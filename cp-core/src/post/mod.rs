@@ -2,6 +2,8 @@
 
 mod linear;
 mod logic;
+mod routing;
+mod scheduling;
 
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
@@ -84,10 +86,10 @@ impl<'a> Poster<'a> {
             | Primitive::ValuePrecedence { .. } => todo!("globals"),
 
             // Scheduling, packing and routing.
-            Primitive::Circuit { .. }
-            | Primitive::Disjunctive { .. }
-            | Primitive::Cumulative { .. }
-            | Primitive::NoOverlap2d { .. } => todo!("scheduling"),
+            Primitive::Circuit { next, partial } => self.circuit(next, *partial),
+            Primitive::Disjunctive { tasks } => self.disjunctive(tasks),
+            Primitive::Cumulative { tasks, capacity } => self.cumulative(tasks, *capacity),
+            Primitive::NoOverlap2d { rectangles } => self.no_overlap_2d(rectangles),
         }
     }
 

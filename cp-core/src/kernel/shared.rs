@@ -1,0 +1,13 @@
+//! Helper variables that several constraints can use, by what they stand for.
+
+use rustc_hash::FxHashMap;
+
+use super::{Atom, View};
+
+#[derive(Default)]
+pub(crate) struct Shared {
+    /// `a + b`.
+    pub sums: FxHashMap<(View, View), View>,
+    /// An atom that implies `a ≤ b`, and that no constraint stops from being true when that holds.
+    pub orders: FxHashMap<(View, View), Atom>,
+}
