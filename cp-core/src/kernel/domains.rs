@@ -123,6 +123,47 @@ impl Domains {
         std::iter::successors(first, move |&value| self.next_from(view, value + 1))
     }
 
+    /// The least member that passes the test.
+    #[inline]
+    pub fn find_value(&self, view: View, mut test: impl FnMut(i64) -> bool) -> Option<i64> {
+        let mut first = self.min(view);
+        loop {
+            let mut members = self.mask(view, first);
+            while members != 0 {
+                let value = first + i64::from(members.trailing_zeros());
+                if test(value) {
+                    return Some(value);
+                }
+                members &= members - 1;
+            }
+            first = self.next_from(view, first.saturating_add(64))?;
+        }
+    }
+
+    /// The members as a set, in a time that does not depend on the width of a wide domain.
+    pub fn members(&self, view: View) -> IntSet {
+        let bounds = IntSet::from(self.min(view)..=self.max(view));
+        let image = |set: IntSet| {
+            IntSet::from_ranges(set.ranges().map(|range| {
+                let (a, b) = (view.value_at(*range.start()), view.value_at(*range.end()));
+                a.min(b)..=a.max(b)
+            }))
+        };
+        match self.layouts[view.var().index()].holes {
+            Holes::None => bounds,
+            Holes::Bits(_) => self.values(view).collect(),
+            Holes::Sparse(at) => {
+                let Sparse { declared, removed } = &self.sparse[at as usize];
+                let own = self.lower(view.var().plus())..=self.upper(view.var().plus());
+                image(
+                    declared
+                        .intersection(&own.into())
+                        .difference(&removed.iter().copied().collect()),
+                )
+            }
+        }
+    }
+
     /// Which of the 64 values from `first` are members: bit `i` stands for `first + i`.
     #[inline]
     pub fn mask(&self, view: View, first: i64) -> u64 {

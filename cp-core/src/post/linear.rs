@@ -4,6 +4,7 @@ use super::Poster;
 use crate::Strength;
 use crate::flat::Linear;
 use crate::kernel::{Atom, Signed, View};
+use crate::propagators::common::clamp;
 use crate::propagators::equal::Equal;
 use crate::propagators::linear_domain::LinearDomain;
 use crate::propagators::linear_eq::LinearEq;
@@ -28,10 +29,6 @@ impl Linear {
         let terms = terms.map(|(var, w)| if w > 0 { (w, var.plus()) } else { (-w, -var.plus()) });
         Self { terms: terms.collect(), constant }
     }
-}
-
-fn clamp(value: i128) -> i64 {
-    value.clamp((-i64::MAX).into(), i64::MAX.into()) as i64
 }
 
 impl Poster<'_> {

@@ -1,9 +1,13 @@
 //! From a compiled model to a kernel: which clauses, edges and propagators stand for each primitive.
 
+mod all_different;
+mod arithmetic;
+mod element;
 mod linear;
 mod logic;
 mod routing;
 mod scheduling;
+mod values;
 
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
@@ -68,15 +72,15 @@ impl<'a> Poster<'a> {
             Primitive::LinearNe(linear) => self.linear_ne(linear),
 
             // Arithmetic and the other globals.
-            Primitive::Times { .. }
-            | Primitive::Div { .. }
-            | Primitive::Mod { .. }
-            | Primitive::Pow { .. }
-            | Primitive::Abs { .. }
-            | Primitive::Max { .. }
-            | Primitive::Element { .. }
-            | Primitive::DistinctValues { .. }
-            | Primitive::AllDifferent { .. }
+            &Primitive::Times { a, b, result } => self.times(a, b, result),
+            &Primitive::Div { a, b, result } => self.divide(a, b, result),
+            &Primitive::Mod { a, b, result } => self.remainder(a, b, result),
+            &Primitive::Pow { a, b, result } => self.power(a, b, result),
+            &Primitive::Abs { a, result } => self.absolute(a, result),
+            Primitive::Max { terms, result } => self.maximum(terms, *result),
+            Primitive::Element { index, array, result } => self.element(*index, array, *result),
+            Primitive::AllDifferent { terms, except } => self.all_different(terms, except),
+            Primitive::DistinctValues { .. }
             | Primitive::Table { .. }
             | Primitive::Regular { .. }
             | Primitive::Inverse { .. }

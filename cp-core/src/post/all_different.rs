@@ -1,0 +1,97 @@
+//! Posting allDifferent: forward checking always, and more as the strength and the shape suggest.
+
+use super::Poster;
+use crate::kernel::View;
+use crate::propagators::all_different_bounds::AllDifferentBounds;
+use crate::propagators::all_different_domain::AllDifferentDomain;
+use crate::propagators::all_different_value::AllDifferentValue;
+use crate::{IntSet, Strength};
+
+/// Beyond this many pairs of a term and a value, naming each costs too much memory.
+pub(super) const MOST_LITERALS: u64 = 250_000;
+
+impl Poster<'_> {
+    pub fn all_different(&mut self, terms: &[View], except: &IntSet) {
+        if terms.len() < 2 {
+            return;
+        }
+        let values = self.union(terms);
+        let except = except.intersection(&values);
+        let is_small = self.total_size(terms) <= MOST_LITERALS;
+        if is_small {
+            terms.iter().for_each(|&term| self.name_values(term));
+        }
+        let forward_checking = AllDifferentValue::new(self, terms, &except);
+        self.propagator(forward_checking);
+
+        // A term that can take an exempt value never needs any other.
+        let is_strict = |term: &View| self.members(*term).intersection(&except).is_empty();
+        let terms: Vec<_> = terms.iter().copied().filter(is_strict).collect();
+        let values = self.union(&terms);
+        let is_permutation = values.size() == terms.len() as u64;
+        if self.learns() && is_permutation && is_small {
+            for value in values.iter() {
+                self.clause(terms.iter().map(|term| term.equals(value)));
+            }
+        }
+        match self.strength {
+            Some(Strength::Value) => {}
+            _ if terms.len() < 3 => {}
+            Some(Strength::Domain) => self.propagator(AllDifferentDomain::new(self, &terms)),
+            None if values.size() < terms.len() as u64 => self.clause([]),
+            None if is_permutation && is_small && self.learns() => {}
+            _ => self.propagator(AllDifferentBounds::new(&terms)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::flat::Primitive;
+    use crate::kernel::View;
+    use crate::propagators::harness::{self, Case, Consistency, Values};
+    use crate::{IntSet, MAX_VALUE, Strength};
+
+    fn all_different(terms: Vec<View>, except: IntSet) -> (Primitive, impl Fn(&Values) -> bool) {
+        (
+            Primitive::AllDifferent { terms: terms.clone(), except: except.clone() },
+            move |v: &Values| {
+                let values = terms.iter().map(|&term| v.of(term) as i64);
+                let values: Vec<_> = values.filter(|&value| !except.contains(value)).collect();
+                values.iter().copied().collect::<IntSet>().size() == values.len() as u64
+            },
+        )
+    }
+
+    fn crowd(
+        case: &mut Case,
+        term: fn(&mut Case, std::ops::RangeInclusive<i64>) -> View,
+    ) -> Vec<View> {
+        let count = case.up_to(6) as i64;
+        let first = [0, -2, 0, MAX_VALUE - 6, -MAX_VALUE][case.up_to(4)];
+        let last = first + case.between(count - 1, count).max(0);
+        (0..count).map(|_| term(case, first..=last)).collect()
+    }
+
+    #[test]
+    fn agrees_with_its_meaning() {
+        harness::check(|case| {
+            let mut terms = crowd(case, Case::view_in);
+            terms.extend((0..case.up_to(2)).map(|_| case.wild_view()));
+            let except = (0..case.up_to(3) / 2).map(|_| case.between(-1, 2)).collect();
+            all_different(terms, except)
+        });
+    }
+
+    #[test]
+    fn reaches_the_consistency_that_it_claims() {
+        for (strength, consistency) in
+            [(Strength::Bounds, Consistency::Bounds), (Strength::Domain, Consistency::Domain)]
+        {
+            harness::check(|case| {
+                case.claim(strength, consistency);
+                all_different(crowd(case, Case::fresh), IntSet::default())
+            });
+        }
+    }
+}
