@@ -30,6 +30,7 @@ mod model;
 mod post;
 mod propagators;
 mod rng;
+mod search;
 mod solver;
 mod stop;
 mod validate;

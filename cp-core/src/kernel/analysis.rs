@@ -25,6 +25,8 @@ pub(super) enum Status {
 pub(crate) struct Learned {
     /// How many levels the clause spans.
     pub glue: u32,
+    /// Where the trail ended after the jump back, before the clause was asserted.
+    pub kept: Position,
 }
 
 /// The scratch space of the analysis, and its last results.
@@ -56,17 +58,19 @@ const CLAUSE_DECAY: f32 = 0.999;
 
 impl Analysis {
     /// Learns from the kernel's conflict, jumps back, and asserts the new clause.
-    /// Gives `None` if the conflict does not depend on any decision.
+    /// Gives `None` if the conflict depends on no decision above the floor.
     pub fn learn(&mut self, kernel: &mut Kernel) -> Option<Learned> {
-        if kernel.level() == 0 {
+        if kernel.level() <= kernel.floor() {
             return None;
         }
         self.begin(kernel);
         kernel.explain_failure(&mut self.atoms);
         kernel.locate(&self.atoms, &mut self.causes);
         let Some(last) = self.causes.iter().map(|cause| cause.at).max() else {
-            kernel.backtrack(0);
-            kernel.add_clause(&[], None);
+            if kernel.floor() == 0 {
+                kernel.backtrack(0);
+                kernel.add_clause(&[], None);
+            }
             return None;
         };
         let pivot = self.resolve_to_pivot(kernel, last);
@@ -205,7 +209,9 @@ impl Analysis {
         }
         let level = nogood.get(1).map_or(0, |&at| cx.trail[at].level);
         self.nogood = nogood;
-        kernel.backtrack(level as usize);
+        self.clause.extend(kernel.sandbox.as_ref().filter(|_| kernel.floor() > 0).map(|s| !s.key));
+        kernel.backtrack(kernel.floor().max(level as usize));
+        let kept = kernel.cx.trail.end();
         self.fade_activities(kernel);
         let reason = match self.clause[..] {
             [_] => Reason::Decision,
@@ -218,7 +224,7 @@ impl Analysis {
             ),
         };
         kernel.cx.assign(self.clause[0], reason);
-        Learned { glue }
+        Learned { glue, kept }
     }
 
     fn fade_activities(&mut self, kernel: &mut Kernel) {

@@ -3,8 +3,7 @@
 use super::clauses::{Quality, Waiter, Watch};
 use super::propagator::Trigger;
 use super::queue::{Channel, Waker};
-use super::{Atom, Cell, Kernel, Lit, Mode, Propagator, Rule, Signed, Slot, Subscriptions, VarId};
-use super::{Context, Propagation};
+use super::{Atom, Cell, Kernel, Lit, Mode, Propagator, Signed, Slot, Subscriptions, VarId};
 use crate::{ConstraintId, IntSet};
 
 impl Kernel {
@@ -28,7 +27,7 @@ impl Kernel {
     }
 
     fn add_clause_of(&mut self, atoms: &[Atom], quality: Quality, origin: Option<ConstraintId>) {
-        if atoms.iter().any(|&atom| self.cx.is_true(atom)) {
+        if self.refuted || atoms.iter().any(|&atom| self.cx.is_true(atom)) {
             return;
         }
         let mut lits = std::mem::take(&mut self.cx.scratch);
@@ -37,25 +36,38 @@ impl Kernel {
         );
         lits.sort_unstable();
         lits.dedup();
-        let teaching = self.cx.mode == Mode::Teaching;
+        let origin = origin.filter(|_| self.cx.mode == Mode::Teaching);
         let unit =
             (lits.len() < 2).then(|| self.cx.literals.atom(*lits.first().unwrap_or(&Lit::FALSE)));
         if unit.is_none() && lits.windows(2).all(|pair| pair[0] != !pair[1]) {
-            if lits.len() == 2 && !teaching {
-                self.clauses.add_binary(lits[0], lits[1]);
-            } else {
-                let clause = self.clauses.add_long(&lits, quality);
-                self.origins.clauses.extend(origin.filter(|_| teaching).map(|id| (clause, id)));
-            }
+            self.store_clause(&lits, quality, origin);
         }
         lits.clear();
         self.cx.scratch = lits;
-        match unit {
-            Some(atom) if teaching => {
-                self.add_propagator(Box::new(Given(atom)), Atom::TRUE, origin)
+        if let Some(atom) = unit {
+            self.origins.units.extend(origin.map(|id| (self.cx.trail.end().0, id)));
+            _ = self.impose(atom); // A failure at the root is remembered.
+        }
+    }
+
+    /// Adds a clause of two or more open literals.
+    pub(super) fn store_clause(
+        &mut self,
+        lits: &[Lit],
+        quality: Quality,
+        origin: Option<ConstraintId>,
+    ) {
+        if let [a, b] = *lits {
+            self.clauses.add_binary(a, b);
+            if let Some(id) = origin {
+                for (cause, effect) in [(!a, b), (!b, a)] {
+                    let key = (cause, self.cx.literals.atom(effect));
+                    self.origins.binaries.entry(key).or_insert(id);
+                }
             }
-            Some(atom) => drop(self.impose(atom)), // A failure at the root is remembered.
-            None => {}
+        } else {
+            let clause = self.clauses.add_long(lits, quality);
+            self.origins.clauses.extend(origin.map(|id| (clause, id)));
         }
     }
 
@@ -141,22 +153,5 @@ impl Kernel {
             Trigger::Min(view) | Trigger::Fix(view) | Trigger::Hole(view) => view.var(),
             Trigger::Atom(atom) => atom.var(),
         }
-    }
-}
-
-/// A clause of one atom as a propagator, so that a trace can say which constraint stated it.
-struct Given(Atom);
-
-const GIVEN: Rule = Rule::new("given", "the constraint says so outright");
-
-impl Propagator for Given {
-    fn subscribe(&self, _: &mut Subscriptions) {}
-
-    fn propagate(&mut self, cx: &mut Context) -> Propagation {
-        cx.enforce(self.0, GIVEN.because([]))
-    }
-
-    fn priority(&self) -> super::Priority {
-        super::Priority::Constant
     }
 }

@@ -2,7 +2,7 @@
 
 use super::queue::Channel;
 use super::trail::{Change, Event, Mark, Position, Reason};
-use super::{Atom, Claim, Context, Lit, Propagation, Signed, VarId, View};
+use super::{Atom, Claim, Context, Lit, Mode, Propagation, Signed, VarId, View};
 use crate::IntSet;
 
 impl Context {
@@ -45,7 +45,7 @@ impl Context {
     /// The literal of an open equality: made if reasons are kept, since they will need it.
     #[inline]
     fn equality_if_needed(&mut self, var: VarId, value: i64) -> Option<Lit> {
-        if self.explains {
+        if self.mode != Mode::Plain {
             Some(self.equality(var, value))
         } else {
             self.literals.find_equality(var, value)
@@ -128,7 +128,7 @@ impl Context {
         if let Some(lit) = lit {
             self.record(Change::Fixed, var, value, lit, reason);
         }
-        let reason = lit.map_or(reason, Reason::Implied);
+        let reason = lit.map_or(reason, Reason::Settled);
         for side in [var.plus(), -var.plus()] {
             let (old, new) = (self.lower(side), side.orient(value));
             if new > old {
@@ -215,6 +215,19 @@ impl Context {
         if lit != Lit::NONE {
             self.literals.set(lit, at);
         }
+    }
+
+    /// The level at which a literal that is not open was settled.
+    #[inline]
+    pub fn level_of(&self, lit: Lit) -> usize {
+        self.trail[self.literals.cause(lit)].level as usize
+    }
+
+    /// The level at which a variable's bounds last moved.
+    #[inline]
+    pub fn level_of_bounds(&self, var: VarId) -> usize {
+        let [min, max] = [var.plus(), -var.plus()].map(|side| self.trail.latest[side.index()]);
+        self.trail[min.max(max)].level as usize
     }
 
     pub(super) fn open_level(&mut self) {

@@ -20,6 +20,8 @@ pub(super) struct Edges {
     pub all: Vec<Edge>,
     /// By `Signed`.
     leaving: Vec<Vec<Edge>>,
+    /// By `Signed`: the edge that last pushed it. Backtracking leaves these stale.
+    pushers: Vec<u32>,
 }
 
 impl Edges {
@@ -27,6 +29,7 @@ impl Edges {
     pub fn add(&mut self, from: Signed, gap: i64, to: Signed, guard: Lit, cx: &mut Context) -> u32 {
         let first = self.all.len() as u32;
         self.leaving.resize_with(2 * cx.var_count(), Vec::new);
+        self.pushers.resize(2 * cx.var_count(), u32::MAX);
         for (from, to, id) in [(from, to, first), (-to, -from, first + 1)] {
             let edge = Edge { from, to, gap, guard, id };
             self.all.push(edge);
@@ -50,7 +53,7 @@ impl Edges {
 
     /// A bound rose.
     #[inline]
-    pub fn propagate(&self, from: Signed, cx: &mut Context) -> Propagation {
+    pub fn propagate(&mut self, from: Signed, cx: &mut Context) -> Propagation {
         let (edges, bound) = (&self.leaving[from.index()], cx.lower(from));
         for edge in edges {
             let pushed = bound.saturating_add(edge.gap);
@@ -58,6 +61,7 @@ impl Edges {
                 continue;
             }
             if cx.literals.is_true(edge.guard) {
+                self.pushers[edge.to.index()] = edge.id;
                 cx.raise(edge.to, pushed, Reason::Edge(edge.id))?;
             } else if pushed > cx.upper(edge.to) && !cx.literals.is_false(edge.guard) {
                 cx.assign(!edge.guard, Reason::EdgeBroken(edge.id));
@@ -66,27 +70,36 @@ impl Edges {
         cx.spend(edges.len() + 2)
     }
 
-    /// Fails if the last move of a bound came round a cycle of edges from the same bound. Such a
-    /// cycle would go on raising it, a little at a time, across the whole domain.
+    /// Fails if the edges that last moved a bound lead back into a cycle that gains. Such a cycle
+    /// would go on raising its bounds, a little at a time, across their whole domains.
     #[cold]
     pub fn refute_cycle(&self, signed: Signed, cx: &mut Context) -> Propagation {
-        let mut at = cx.trail.latest[signed.index()];
-        let (mut guards, mut gain) = (Vec::new(), 0_i128);
-        while let Reason::Edge(id) = cx.trail[at].reason
-            && guards.len() < cx.var_count()
-        {
-            let edge = self.all[id as usize];
-            guards.push(cx.literals.atom(edge.guard));
-            gain += i128::from(edge.gap);
-            if edge.from == signed && gain > 0 {
-                let start = cx.trail.stored.len() as u32;
-                cx.trail.stored.extend(guards);
-                let end = cx.trail.stored.len() as u32;
-                return Err(cx.conflict(Atom::FALSE, Reason::Stored { start, end }));
-            }
-            at = cx.trail.first_reaching(edge.from, edge.needed(cx.trail[at].value).value);
+        let pusher = |signed: Signed| {
+            let edge = self.all.get(self.pushers[signed.index()] as usize)?;
+            (edge.to == signed && cx.literals.is_true(edge.guard)).then_some(edge)
+        };
+        let path = |from| std::iter::successors(pusher(from), |edge| pusher(edge.from));
+        // A walk longer than the graph has entered its cycle.
+        let Some(start) = path(signed).nth(self.pushers.len()).map(|edge| edge.to) else {
+            return Ok(());
+        };
+        let length = 1 + path(start).take_while(|edge| edge.from != start).count();
+        if path(start).take(length).map(|edge| i128::from(edge.gap)).sum::<i128>() <= 0 {
+            return Ok(());
         }
-        Ok(())
+        let guards: Vec<_> =
+            path(start).take(length).map(|edge| cx.literals.atom(edge.guard)).collect();
+        let start = cx.trail.stored.len() as u32;
+        cx.trail.stored.extend(guards);
+        let end = cx.trail.stored.len() as u32;
+        Err(cx.conflict(Atom::FALSE, Reason::Stored { start, end }))
+    }
+
+    /// Drops all but the first `count` edges.
+    pub fn truncate(&mut self, count: usize) {
+        for edge in self.all.drain(count..) {
+            self.leaving[edge.from.index()].pop();
+        }
     }
 }
 

@@ -71,7 +71,7 @@ impl Kernel {
         let (cx, literals) = (&self.cx, &self.cx.literals);
         match reason {
             Reason::Decision => {}
-            Reason::Implied(lit) => because.push(literals.atom(lit)),
+            Reason::Implied(lit) | Reason::Settled(lit) => because.push(literals.atom(lit)),
             Reason::Clause(clause) => {
                 because
                     .extend(self.clauses.lits(clause)[1..].iter().map(|&lit| literals.atom(!lit)));
@@ -140,8 +140,9 @@ impl Kernel {
         }
     }
 
+    /// In a sandbox, its floor counts as the root.
     #[inline]
     fn is_above_root(&self, at: Position) -> bool {
-        self.cx.trail.marks.first().is_some_and(|first| at.index() >= first.events)
+        self.cx.trail.marks.get(self.floor()).is_some_and(|first| at.index() >= first.events)
     }
 }

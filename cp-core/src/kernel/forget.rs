@@ -1,7 +1,7 @@
 //! Forgetting: the learned clauses that have not earned their keep, and what the root has settled.
 
 use super::clauses::{Clauses, Waiter};
-use super::{Kernel, Lit, Mode};
+use super::{Kernel, Lit};
 
 /// Clauses that span this few levels are kept whatever their activity.
 const LASTING_GLUE: u32 = 3;
@@ -19,9 +19,6 @@ impl Kernel {
 
     /// Drops the less useful half of the learned clauses. Only at the root, at a fixpoint.
     pub fn forget(&mut self) {
-        if self.cx.mode == Mode::Teaching {
-            return; // The root's events keep their reasons, so no clause may move.
-        }
         let mut ranked = std::mem::take(&mut self.clauses.learned);
         let rank = |&clause: &u32| {
             let quality = self.clauses.quality(clause);
@@ -44,7 +41,9 @@ impl Kernel {
             used[index / 2] |= !watches.is_empty();
         }
         let (mut doomed, mut lits) = (ranked.into_iter().peekable(), Vec::new());
+        let origins = std::mem::take(&mut self.origins.clauses);
         for clause in old.all() {
+            let literals = &self.cx.literals;
             if doomed.next_if_eq(&clause).is_some()
                 || old.lits(clause).iter().any(|&lit| literals.is_true(lit))
             {
@@ -53,10 +52,7 @@ impl Kernel {
             lits.clear();
             lits.extend(old.lits(clause).iter().filter(|&&lit| !literals.is_false(lit)));
             lits.iter().for_each(|lit: &Lit| used[lit.pair()] = true);
-            match lits[..] {
-                [a, b] => self.clauses.add_binary(a, b),
-                _ => drop(self.clauses.add_long(&lits, old.quality(clause))),
-            }
+            self.store_clause(&lits, old.quality(clause), origins.get(&clause).copied());
         }
         for edge in &self.edges.all {
             used[edge.guard.pair()] = true;

@@ -15,9 +15,11 @@ mod explain;
 mod forget;
 mod literals;
 mod minimize;
+mod origins;
 mod past;
 mod propagator;
 mod queue;
+mod sandbox;
 mod shared;
 pub(crate) mod trail;
 
@@ -31,13 +33,13 @@ pub(crate) use propagator::{
     Because, Conflict, Priority, Propagation, Propagator, Rule, Subscriptions, Why,
 };
 
-use rustc_hash::FxHashMap;
-
 use crate::ConstraintId;
 use crate::stop::Stop;
 use clauses::Clauses;
 use edges::Edges;
+use origins::Origins;
 use queue::Waker;
+use sandbox::Sandbox;
 use trail::Reason;
 
 /// Why propagation did not reach a fixpoint.
@@ -60,15 +62,10 @@ struct Slot {
     origin: Option<ConstraintId>,
 }
 
-/// In teaching mode: the constraints behind clauses and edges.
-#[derive(Default)]
-struct Origins {
-    clauses: FxHashMap<u32, ConstraintId>,
-    edges: FxHashMap<u32, ConstraintId>,
-}
-
 pub(crate) struct Kernel {
     pub cx: Context,
+    /// Whether the search will learn clauses, which changes what is worth posting.
+    pub learns: bool,
     pub shared: shared::Shared,
     clauses: Clauses,
     edges: Edges,
@@ -76,6 +73,7 @@ pub(crate) struct Kernel {
     /// By propagator: every tag that it subscribed with.
     tags: Vec<Box<[u32]>>,
     origins: Origins,
+    sandbox: Option<Sandbox>,
     /// The root has failed: there is no solution.
     refuted: bool,
     /// The propagator that the last conflict came from, if it came from one.
@@ -90,6 +88,8 @@ impl Kernel {
     pub fn new(mode: Mode, stop: Stop) -> Self {
         Self {
             cx: Context::new(mode, stop),
+            learns: mode == Mode::Learning,
+            sandbox: None,
             shared: shared::Shared::default(),
             clauses: Clauses::default(),
             edges: Edges::default(),
@@ -112,6 +112,7 @@ impl Kernel {
     }
 
     /// Only at the root.
+    #[cfg(test)]
     pub fn set_mode(&mut self, mode: Mode) {
         self.cx.mode = mode;
         self.cx.refresh_mode();
@@ -123,15 +124,19 @@ impl Kernel {
     pub fn decide(&mut self, atom: Atom) {
         self.cx.open_level();
         let outcome = self.impose(atom);
-        debug_assert!(outcome.is_ok(), "a decision is never false");
+        debug_assert!(outcome.is_ok(), "a decision is never false: {atom:?}");
     }
 
     /// Makes an atom true at the current level, with no reason.
     #[inline]
     pub fn impose(&mut self, atom: Atom) -> Result<(), Halt> {
+        if self.refuted {
+            return Err(Halt::Conflict);
+        }
         if self.cx.is_true(atom) {
             return Ok(());
         }
+        self.culprit = None;
         self.cx.apply(atom, Reason::Decision).map_err(|_| self.halted())
     }
 
@@ -144,10 +149,10 @@ impl Kernel {
     /// Runs everything that has work to do until nothing has: clauses first, as the cheapest, then
     /// edges, then propagators by priority.
     pub fn propagate(&mut self) -> Result<(), Halt> {
+        self.culprit = None;
         if self.refuted {
             return Err(Halt::Conflict);
         }
-        self.culprit = None;
         self.fixpoint().map_err(|_| self.halted())
     }
 
@@ -160,7 +165,7 @@ impl Kernel {
             }
             if let Some(signed) = self.cx.queue.next_raised() {
                 moves += 1;
-                if moves == next_cycle_check && self.cx.explains {
+                if moves == next_cycle_check {
                     next_cycle_check += next_cycle_check / 4 + 1;
                     self.edges.refute_cycle(signed, &mut self.cx)?;
                 }
@@ -238,26 +243,5 @@ impl Kernel {
             Reason::Edge(edge) => visit(self.edges.all[edge as usize].from.var()),
             _ => {}
         }
-    }
-
-    /// In teaching mode: the constraint behind a reason given at `at`, if it is one of the model's.
-    pub fn origin(&self, reason: Reason, at: trail::Position) -> Option<ConstraintId> {
-        match reason {
-            Reason::Clause(clause) => self.origins.clauses.get(&clause).copied(),
-            Reason::Edge(edge) | Reason::EdgeBroken(edge) => {
-                self.origins.edges.get(&(edge & !1)).copied()
-            }
-            Reason::Lazy { .. } | Reason::Stored { .. } => {
-                self.slots[self.note(at)?.propagator as usize].origin
-            }
-            _ => None,
-        }
-    }
-
-    /// In teaching mode: the propagator and rule behind the event at `at`, or behind the failure if
-    /// that is the trail's end.
-    pub fn note(&self, at: trail::Position) -> Option<&context::Note> {
-        let notes = &self.cx.notes;
-        notes.get(notes.partition_point(|note| note.at < at)).filter(|note| note.at == at)
     }
 }

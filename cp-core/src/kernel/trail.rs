@@ -37,6 +37,8 @@ pub(crate) enum Reason {
     Gap,
     /// This bound passed the value.
     Passed(Signed),
+    /// The variable took the value that this literal names.
+    Settled(Lit),
     /// The bounds met.
     BoundsMet,
 }
@@ -44,7 +46,7 @@ pub(crate) enum Reason {
 impl Reason {
     /// Whether it only restates one domain in other atoms, and owes nothing to a constraint.
     pub fn is_bookkeeping(self) -> bool {
-        matches!(self, Self::Gap | Self::Passed(_) | Self::BoundsMet)
+        matches!(self, Self::Gap | Self::Passed(_) | Self::Settled(_) | Self::BoundsMet)
     }
 }
 

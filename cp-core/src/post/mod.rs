@@ -15,8 +15,9 @@ use crate::stop::Stop;
 use crate::{ConstraintId, IntSet, Strength};
 
 /// Builds a kernel for the model. Gives `None` if it was time to stop first.
-pub(crate) fn build(flat: &Flat, mode: Mode, stop: &Stop) -> Option<Kernel> {
+pub(crate) fn build(flat: &Flat, mode: Mode, learns: bool, stop: &Stop) -> Option<Kernel> {
     let mut kernel = Kernel::new(mode, stop.clone());
+    kernel.learns = learns;
     for domain in &flat.domains {
         kernel.add_var(domain);
     }
@@ -104,7 +105,7 @@ impl<'a> Poster<'a> {
 
     /// Whether the kernel will learn, which changes what propagation is worth its cost.
     pub fn learns(&self) -> bool {
-        self.kernel.mode() == Mode::Learning
+        self.kernel.learns
     }
 
     pub fn is_guarded(&self) -> bool {
@@ -142,7 +143,7 @@ impl<'a> Poster<'a> {
     /// Gives each value of a small domain its literal now, so that nogoods speak of values rather
     /// than of bounds, and the search can branch on them.
     pub fn name_values(&mut self, view: View) {
-        if self.kernel.mode() != Mode::Plain && self.size(view) <= 1024 {
+        if self.learns() && self.size(view) <= 1024 {
             for value in self.values(view).collect::<Vec<_>>() {
                 self.kernel.cx.literal(view.equals(value));
             }

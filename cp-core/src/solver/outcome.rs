@@ -77,6 +77,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// With this core, if there is no solution.
+    pub(crate) fn blaming(self, core: Vec<Atom>) -> Self {
+        if self.status == Status::Unsatisfiable { Self { core, ..self } } else { self }
+    }
+
     /// What was proved.
     pub fn status(&self) -> Status {
         self.status

@@ -1,0 +1,96 @@
+//! A goal as the sum that defines it.
+
+use rustc_hash::FxHashMap;
+
+use crate::flat::{Flat, Linear, Primitive};
+use crate::kernel::{Atom, Signed, VarId, View};
+
+/// In every solution, `goal ≥ Σ weight · term + constant`. Weights are positive.
+#[derive(Clone, Debug)]
+pub(super) struct Objective {
+    pub terms: Vec<(i64, Signed)>,
+    pub constant: i128,
+}
+
+/// Sums of sums are opened this many times over.
+const DEPTH: usize = 4;
+
+impl Objective {
+    pub fn new(flat: &Flat, goal: View) -> Self {
+        let mut sum = Self { terms: vec![(1, goal.signed)], constant: goal.offset.into() };
+        let mut mentions = FxHashMap::<VarId, Vec<(usize, &Linear, bool)>>::default();
+        for (index, posted) in flat.constraints.iter().enumerate() {
+            let (linear, is_equation) = match &posted.primitive {
+                Primitive::LinearEq(linear) if posted.guard == Atom::TRUE => (linear, true),
+                Primitive::LinearLe(linear) if posted.guard == Atom::TRUE => (linear, false),
+                _ => continue,
+            };
+            for &(_, x) in &linear.terms {
+                mentions.entry(x.var()).or_default().push((index, linear, is_equation));
+            }
+        }
+        let mut used = Vec::new();
+        for _ in 0..DEPTH {
+            let mut opened = Self { terms: Vec::new(), constant: sum.constant };
+            for &(weight, x) in &sum.terms {
+                let all = mentions.get(&x.var()).map_or(&[][..], Vec::as_slice);
+                let mut floors = all.iter().filter(|(index, linear, is_equation)| {
+                    let pushes_up = *is_equation || linear.terms.iter().any(|term| term.1 == -x);
+                    pushes_up && !used.contains(index)
+                });
+                let only = floors.next().filter(|_| floors.next().is_none());
+                match only.and_then(|(_, linear, _)| solve_for(x, weight, linear, flat)) {
+                    Some(part) if used.len() < 10_000 => {
+                        used.extend(only.map(|floor| floor.0));
+                        opened.terms.extend(part.terms);
+                        opened.constant += part.constant;
+                    }
+                    _ => opened.terms.push((weight, x)),
+                }
+            }
+            match opened.gathered() {
+                Some(opened) => sum = opened,
+                None => break,
+            }
+        }
+        sum
+    }
+
+    /// With each variable once, unless a weight grows too great.
+    fn gathered(self) -> Option<Self> {
+        let total: i128 = self.terms.iter().map(|term| i128::from(term.0)).sum();
+        (total < 1 << 60).then(|| {
+            let views = self.terms.iter().map(|&(weight, x)| (weight, View::from(x)));
+            Self { terms: Linear::of_views(views, 0).terms, constant: self.constant }
+        })
+    }
+}
+
+/// `weight · x` in terms of the others, if the constraint looks like the definition of `x`.
+fn solve_for(x: Signed, weight: i64, linear: &Linear, flat: &Flat) -> Option<Objective> {
+    let span = |&(weight, x): &(i64, Signed)| {
+        let domain = &flat.domains[x.var().index()];
+        i128::from(weight)
+            * i128::from(domain.max().unwrap_or(0).abs_diff(domain.min().unwrap_or(0)))
+    };
+    let own = linear.terms.iter().find(|term| term.1.var() == x.var())?;
+    let others = linear.terms.iter().filter(|term| term.1.var() != x.var());
+    let is_total =
+        span(own) > 1 && others.clone().filter(|term| span(term) > span(own)).count() < 2;
+    if weight % own.0 != 0 || linear.constant.abs() > i64::MAX.into() {
+        return None;
+    }
+    let is_widest = others.clone().all(|term| span(term) <= span(own));
+    if !(is_widest
+        || own.0 == 1
+            && (is_total || others.clone().all(|term| term.1.is_negated() != own.1.is_negated())))
+    {
+        return None;
+    }
+    // From `w·(−x) + rest ≤ c` follows `w·x ≥ rest − c`; an equation can be turned round first.
+    let (scale, turned) = (weight / own.0, own.1 == x);
+    let terms = others.map(|&(w, y)| Some((w.checked_mul(scale)?, if turned { -y } else { y })));
+    let constant = i128::from(scale) * if turned { linear.constant } else { -linear.constant };
+    (constant.abs() < 1 << 100)
+        .then_some(Objective { terms: terms.collect::<Option<_>>()?, constant })
+}

@@ -1,0 +1,36 @@
+//! The hook through which a trace watches the real search.
+
+use crate::Solution;
+use crate::flat::Flat;
+use crate::kernel::trail::Position;
+use crate::kernel::{Atom, Kernel, Lit};
+
+/// Sees every step of a one-thread search, whose kernel is then in teaching mode.
+pub(crate) trait Observer: Send {
+    /// The kernel is as the step left it. Prunings are the events on its trail.
+    fn see(&mut self, step: Step<'_>, kernel: &Kernel);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Step<'a> {
+    /// A new kernel, before its first propagation. Each goal of the model gets its own.
+    Start(&'a Flat),
+    /// Shown just before the atom opens a level.
+    Decision(Atom),
+    /// Shown just before the opposite of a failed decision is imposed.
+    Refutation(Atom),
+    /// Shown just before an assumption, or the demand for a better solution, is imposed.
+    Demand(Atom),
+    Fixpoint,
+    /// The kernel can explain it.
+    Failure,
+    /// A clause was learned. The search jumped back to where the trail ended at `kept`, and made
+    /// the first literal true.
+    Learned {
+        clause: &'a [Lit],
+        kept: Position,
+    },
+    /// The kernel is at an earlier level.
+    Backtrack,
+    Solution(&'a Solution),
+}

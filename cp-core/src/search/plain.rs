@@ -1,0 +1,229 @@
+//! Depth-first search: decide, propagate, and on failure try the opposite of the last decision.
+
+use super::board::Board;
+use super::branching::{Brancher, advance};
+use super::ledger::Effort;
+use super::{Running, Step, is_consistent};
+use crate::flat::Image;
+use crate::kernel::{Atom, Cell, Claim, Kernel};
+
+/// A decision whose opposite is still to be tried. Each has a level of its own.
+#[derive(Clone, Copy)]
+struct Choice {
+    atom: Atom,
+    /// Where it stands in the path.
+    depth: usize,
+    /// The search's `may_repeat` under it, and under its opposite.
+    may_repeat: bool,
+    /// The outputs were fixed already, so one solution below it is enough.
+    only_completes: bool,
+    /// Another thread tries its opposite.
+    given_away: bool,
+}
+
+/// A part of the tree, by the atoms that lead to it.
+#[derive(Clone, Default)]
+pub(super) struct Subtree {
+    path: Vec<Atom>,
+    may_repeat: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reached {
+    Solution,
+    /// The end of the work allowed.
+    Pause,
+    /// The end of the tree.
+    End,
+}
+
+pub(super) struct Plain {
+    pub kernel: Kernel,
+    pub effort: Effort,
+    /// A decision on the way here was on something hidden, so its opposite may lead to a solution
+    /// with the same outputs.
+    pub may_repeat: bool,
+    brancher: Brancher,
+    choices: Vec<Choice>,
+    /// Every decision and refutation in force, if the tree is shared between threads.
+    path: Option<Vec<Atom>>,
+    /// For enumeration.
+    outputs: Option<Outputs>,
+    /// The present node needs no more work.
+    is_done: bool,
+}
+
+struct Outputs {
+    /// By variable: whether its value can be read from the outputs.
+    is_shown: Vec<bool>,
+    truths: Vec<Atom>,
+    cursor: Cell,
+}
+
+impl Plain {
+    pub fn new(board: &Board, enumerates: bool) -> Running<Self> {
+        let mut kernel = board.problem.kernel(false, board.ledger, &board.stop)?;
+        for &fact in &board.facts {
+            board.ledger.show(Step::Demand(fact), &kernel);
+            _ = kernel.impose(fact); // A failure at the root is remembered.
+        }
+        let outputs = enumerates.then(|| Outputs::new(&board.problem.flat.outputs, &mut kernel));
+        let brancher = Brancher::new(board, &mut kernel, board.ledger.options.seed);
+        let (effort, choices, path) = (Effort::default(), Vec::new(), None);
+        Ok(Self {
+            kernel,
+            effort,
+            may_repeat: false,
+            brancher,
+            choices,
+            path,
+            outputs,
+            is_done: false,
+        })
+    }
+
+    /// Goes on from where it last returned. After a solution, the kernel holds it.
+    pub fn run(&mut self, board: &Board, until_work: u64) -> Running<Reached> {
+        loop {
+            board.ledger.tally(&mut self.effort, &mut self.kernel)?;
+            if self.is_done && !self.try_opposite(board) {
+                return Ok(Reached::End);
+            }
+            if !self.propagate(board)? {
+                self.effort.failures += 1;
+                self.brancher.note_failure(&self.kernel);
+                self.is_done = true;
+            } else if !self.decide(board) {
+                self.leave_solution();
+                return Ok(Reached::Solution);
+            }
+            if self.kernel.cx.work >= until_work {
+                return Ok(Reached::Pause);
+            }
+        }
+    }
+
+    #[inline]
+    fn propagate(&mut self, board: &Board) -> Running<bool> {
+        let mut outcome = Ok(());
+        if let Some(demand) = board.demand().filter(|&demand| !self.kernel.cx.is_true(demand)) {
+            board.ledger.show(Step::Demand(demand), &self.kernel);
+            outcome = self.kernel.impose(demand);
+        }
+        let is_consistent = is_consistent(outcome.and_then(|()| self.kernel.propagate()))?;
+        board.ledger.show(if is_consistent { Step::Fixpoint } else { Step::Failure }, &self.kernel);
+        if let Some(goal) = board.goal().filter(|_| is_consistent && self.kernel.level() == 0) {
+            board.raise_floor(self.kernel.cx.min(goal))?;
+        }
+        Ok(is_consistent)
+    }
+
+    /// Gives `false` if everything is fixed.
+    #[inline]
+    fn decide(&mut self, board: &Board) -> bool {
+        let wish = self.brancher.next_wish(&mut self.kernel.cx);
+        let Some(atom) = wish.or_else(|| self.brancher.next(board.problem, &mut self.kernel))
+        else {
+            return false;
+        };
+        let mut only_completes = false;
+        if let Some(outputs) = self.outputs.as_ref().filter(|outputs| !outputs.decide(atom)) {
+            let (cx, terms) = (&mut self.kernel.cx, &board.problem.flat.outputs);
+            only_completes = advance(cx, outputs.cursor, terms, |cx, t| !t.is_fixed(cx)).is_empty();
+            self.may_repeat |= !only_completes;
+        }
+        let (depth, may_repeat) = (self.path.as_ref().map_or(0, Vec::len), self.may_repeat);
+        self.choices.push(Choice { atom, depth, may_repeat, only_completes, given_away: false });
+        self.path.iter_mut().for_each(|path| path.push(atom));
+        self.effort.nodes += 1;
+        board.ledger.show(Step::Decision(atom), &self.kernel);
+        self.kernel.decide(atom);
+        true
+    }
+
+    fn leave_solution(&mut self) {
+        let completions = self.choices.iter_mut().rev().take_while(|choice| choice.only_completes);
+        completions.for_each(|choice| choice.given_away = true);
+        self.is_done = true;
+    }
+
+    /// Gives `false` if no decision has an opposite left.
+    #[inline]
+    fn try_opposite(&mut self, board: &Board) -> bool {
+        let base = self.kernel.level() - self.choices.len();
+        let Some(choice) = std::iter::from_fn(|| self.choices.pop()).find(|c| !c.given_away) else {
+            return false;
+        };
+        self.kernel.backtrack(base + self.choices.len());
+        board.ledger.show(Step::Backtrack, &self.kernel);
+        let opposite = !choice.atom;
+        if let Some(path) = &mut self.path {
+            path.truncate(choice.depth);
+            let own = self.choices.last().map_or(0, |parent| parent.depth + 1);
+            extend_path(path, own, opposite, &self.kernel);
+        }
+        board.ledger.show(Step::Refutation(opposite), &self.kernel);
+        let outcome = self.kernel.impose(opposite);
+        debug_assert!(outcome.is_ok(), "a decision leaves values on both sides");
+        (self.is_done, self.may_repeat) = (false, choice.may_repeat);
+        true
+    }
+
+    /// Leaves the present subtree for another. The root stays as it is, to be used again.
+    pub fn enter(&mut self, subtree: Subtree) -> Running {
+        self.kernel.backtrack(0);
+        self.choices.clear();
+        self.is_done = !is_consistent(self.kernel.propagate())?;
+        if !self.is_done {
+            self.kernel.decide(Atom::TRUE);
+            self.is_done = subtree.path.iter().any(|&atom| self.kernel.impose(atom).is_err());
+        }
+        (self.path, self.may_repeat) = (Some(subtree.path), subtree.may_repeat);
+        Ok(())
+    }
+
+    /// Gives up the largest subtree that it has yet to search.
+    pub fn give_away(&mut self) -> Option<Subtree> {
+        let choice = self.choices.iter_mut().find(|c| !c.given_away && !c.only_completes)?;
+        let path = [&self.path.as_ref()?[..choice.depth], &[!choice.atom]].concat();
+        choice.given_away = true;
+        Some(Subtree { path, may_repeat: choice.may_repeat })
+    }
+}
+
+/// Adds a refutation. Values refuted one after another from an end of a domain become one bound,
+/// or a wide domain would fill the memory.
+fn extend_path(path: &mut Vec<Atom>, own: usize, mut atom: Atom, kernel: &Kernel) {
+    if atom.claim == Claim::Unequal {
+        let ends = [atom.signed, -atom.signed].into_iter();
+        let mut ends = ends.filter(|&side| kernel.cx.lower(side) == side.orient(atom.value));
+        atom = ends.next().map_or(atom, |side| Atom::at_least(side, kernel.cx.lower(side) + 1));
+    }
+    let is_weaker = |last: &Atom| last.claim == Claim::AtLeast && last.signed == atom.signed;
+    if atom.claim == Claim::AtLeast && path[own..].last().is_some_and(is_weaker) {
+        path.pop();
+    }
+    path.push(atom);
+}
+
+impl Outputs {
+    fn new(terms: &[Image], kernel: &mut Kernel) -> Self {
+        let (mut is_shown, mut truths) = (vec![false; kernel.cx.var_count()], Vec::new());
+        for &term in terms {
+            match term {
+                Image::Truth(atom) if kernel.cx.size(atom.var().into()) > 2 => {
+                    truths.extend([atom, !atom]);
+                }
+                _ => is_shown[term.var().index()] |= !term.is_fixed(&kernel.cx),
+            }
+        }
+        truths.sort_unstable();
+        Self { is_shown, truths, cursor: kernel.add_cell(0) }
+    }
+
+    /// Whether the outputs' values tell if the atom holds.
+    #[inline]
+    fn decide(&self, atom: Atom) -> bool {
+        self.is_shown[atom.var().index()] || self.truths.binary_search(&atom).is_ok()
+    }
+}

@@ -1,0 +1,42 @@
+//! Techniques that read the structure of a compiled model, and only ever make suggestions.
+//!
+//! The engine completes and checks whatever they suggest, so they may ignore constraints that they
+//! do not understand. Values are by `VarId`.
+
+use crate::flat::Flat;
+use crate::kernel::{Atom, View};
+use crate::rng::Rng;
+use crate::stop::Stop;
+
+/// A constructive heuristic or a local search.
+pub(super) trait Improver: Send {
+    /// Works for about `work` units, of which a second has some 300 million, and may go on from
+    /// where it stopped last time. `best` is the best solution so far, from anyone.
+    /// Gives atoms to try, in order, if it has found something that should be better.
+    fn improve(&mut self, best: Option<&[i64]>, work: u64, rng: &mut Rng, stop: &Stop)
+    -> Vec<Atom>;
+}
+
+/// A way to choose the part of a solution that a large-neighbourhood search leaves as it is.
+pub(super) trait Neighbourhood: Send {
+    /// `freedom`, between 0 and 1, is about the share of the solution to set free.
+    fn keep(&mut self, solution: &[i64], freedom: f64, rng: &mut Rng) -> Kept;
+}
+
+#[derive(Default)]
+pub(super) struct Kept {
+    /// Kept in order, each unless it clashes with those before or with getting better.
+    pub atoms: Vec<Atom>,
+    /// Each `(a, b)` keeps `a ≤ b`.
+    pub orders: Vec<(View, View)>,
+}
+
+/// The improvers that suit the model. `goal` is to be minimised.
+pub(super) fn improvers(_flat: &Flat, _goal: Option<View>) -> Vec<Box<dyn Improver>> {
+    Vec::new()
+}
+
+/// The neighbourhoods that suit the model, beyond the generic ones.
+pub(super) fn neighbourhoods(_flat: &Flat, _goal: View) -> Vec<Box<dyn Neighbourhood>> {
+    Vec::new()
+}
