@@ -2,11 +2,8 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
-use std::{process, thread};
+use std::time::Duration;
 
 use clap::Parser;
 use cp_core::{Options, Outcome, SearchMode, Solution, Solver, Status};
@@ -14,8 +11,8 @@ use cp_lang::FlatZinc;
 
 use crate::args::{EffortArgs, EngineArg, STARTED};
 use crate::exit::{Exit, Failure};
-use crate::load;
 use crate::output::Output;
+use crate::{interrupt, load, stream};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";
 
@@ -91,30 +88,27 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
 }
 
 fn solve(args: &Args, out: &mut Output) -> Result<(), Failure> {
-    let file = give_up_at(args.effort().deadline(), || load::flatzinc(&args.file))?;
+    let last_words = |out: &mut Output| writeln!(out, "{UNKNOWN}");
+    let read = || load::flatzinc(&args.file);
+    let file = interrupt::watch(args.effort().deadline(), Exit::Answer, last_words, read)?;
     let (model, read_in) = (file.model(), STARTED.elapsed());
     if args.verbose {
         let (variables, constraints) = (model.vars().len(), model.constraints().len());
         let _ = writeln!(io::stderr(), "% {variables} variables, {constraints} constraints");
     }
     let optimising = !model.goals().is_empty();
-    let stream =
+    let streams =
         args.all_solutions || args.num_solutions.is_some() || (args.intermediate && optimising);
 
     // Leaked, like the file: freeing a big model takes longer than ending the process.
     let solver = Box::leak(Box::new(Solver::with_options(model, args.options(file))));
-    let mut printed = Ok(());
-    let outcome = if stream {
-        solver.for_each(|solution| {
-            printed = print_solution(file, solution, out);
-            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })
+    let outcome = if streams {
+        stream::solutions(solver, out, |solution, out| Ok(print_solution(file, solution, out)?))?
     } else {
         solver.solve()
     };
-    printed?;
     let outcome = outcome.map_err(|error| Failure::of_solver(&error, file.diagnose(&error)))?;
-    if let Some(solution) = outcome.solution().filter(|_| !stream) {
+    if let Some(solution) = outcome.solution().filter(|_| !streams) {
         print_solution(file, solution, out)?;
     }
     match outcome.status() {
@@ -129,30 +123,9 @@ fn solve(args: &Args, out: &mut Output) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Does work that watches no clock. If the deadline comes first, the process ends with no answer.
-fn give_up_at<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
-    let Some(deadline) = deadline else { return work() };
-    let working = Arc::new(Mutex::new(true));
-    let watched = Arc::clone(&working);
-    thread::spawn(move || {
-        thread::sleep(deadline.saturating_duration_since(Instant::now()));
-        // The lock is held to the end, so that the main thread prints nothing more.
-        if let Ok(working) = watched.lock()
-            && *working
-        {
-            let _ = writeln!(io::stdout(), "{UNKNOWN}");
-            process::exit(Exit::Answer as i32);
-        }
-    });
-    let result = work();
-    *working.lock().expect("the watcher does not panic") = false;
-    result
-}
-
 fn print_solution(file: &FlatZinc, solution: &Solution, out: &mut Output) -> io::Result<()> {
     file.write_solution(solution, out)?;
-    writeln!(out, "----------")?;
-    out.flush()
+    writeln!(out, "----------")
 }
 
 fn print_statistics(

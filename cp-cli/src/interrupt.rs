@@ -1,12 +1,20 @@
-//! Ctrl-C and SIGTERM, as a flag that the solver polls.
+//! Stopping early: Ctrl-C and SIGTERM as a flag that the solver polls, and a watch over other work.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock};
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::{Duration, Instant};
+use std::{process, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::exit::Exit;
+use crate::output::Output;
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(25);
+
 /// The flag that the signals set. Until the first call they end the program as usual, so call this
-/// only once there is work to keep, and never before a read that may block.
+/// only once there is work to keep, and never before a read that may block unwatched.
 pub fn flag() -> Arc<AtomicBool> {
     static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
         let flag = Arc::default();
@@ -17,4 +25,42 @@ pub fn flag() -> Arc<AtomicBool> {
         flag
     });
     FLAG.clone()
+}
+
+/// Stops the search as a signal would.
+pub fn request() {
+    flag().store(true, Ordering::Relaxed);
+}
+
+pub fn requested() -> bool {
+    flag().load(Ordering::Relaxed)
+}
+
+/// Does work that looks at no clock and prints no results, such as loading a model. If the deadline
+/// or a signal comes first, the process prints its last words and ends with `exit`.
+pub fn watch<T>(
+    deadline: Option<Instant>,
+    exit: Exit,
+    last_words: impl FnOnce(&mut Output) -> io::Result<()> + Send + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
+    let (working, interrupted) = (Arc::new(Mutex::new(true)), flag());
+    let watched = Arc::clone(&working);
+    // Without the thread the work still gets done, and the solver then stops at once.
+    let _ = thread::Builder::new().spawn(move || {
+        loop {
+            thread::sleep(WATCH_INTERVAL);
+            // The lock is held to the end, so that the main thread goes no further.
+            let Some(_held) = watched.lock().ok().filter(|working| **working) else { return };
+            let late = deadline.is_some_and(|deadline| deadline <= Instant::now());
+            if late || interrupted.load(Ordering::Relaxed) {
+                let mut out = Output::new();
+                let _ = last_words(&mut out).and_then(|()| out.flush());
+                process::exit(exit as i32);
+            }
+        }
+    });
+    let result = work();
+    *working.lock().expect("the watcher does not panic") = false;
+    result
 }

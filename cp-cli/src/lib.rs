@@ -16,6 +16,7 @@ mod output;
 mod problem;
 mod show;
 mod solve;
+mod stream;
 mod sudoku;
 
 use std::process::ExitCode;
@@ -26,7 +27,7 @@ use crate::output::Output;
 
 /// Constraint programming: state a problem, and a generic engine solves it.
 #[derive(Parser)]
-#[command(name = "cpkit", version, arg_required_else_help = true)]
+#[command(name = "cpkit", version, arg_required_else_help = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

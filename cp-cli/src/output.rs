@@ -7,41 +7,47 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use serde::Serialize;
 
 /// Buffered standard output. Pass its errors on with `?`, and a closed pipe ends the run quietly.
-pub struct Output(BufWriter<Stdout>);
+pub struct Output {
+    buffer: BufWriter<Stdout>,
+    terminal: bool,
+    palette: Palette,
+}
 
 impl Output {
     pub fn new() -> Self {
-        Self(BufWriter::with_capacity(1 << 16, io::stdout()))
+        let terminal = io::stdout().is_terminal();
+        let buffer = BufWriter::with_capacity(1 << 16, io::stdout());
+        Self { buffer, terminal, palette: Palette::on(terminal) }
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.0.get_ref().is_terminal()
+        self.terminal
     }
 
     pub fn palette(&self) -> Palette {
-        Palette::on(self.is_terminal())
+        self.palette
     }
 
     /// Writes one line of JSON Lines.
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.0, value)?;
-        self.0.write_all(b"\n")
+        serde_json::to_writer(&mut self.buffer, value)?;
+        self.buffer.write_all(b"\n")
     }
 }
 
 impl Write for Output {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        self.buffer.write(bytes)
     }
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all(bytes)
+        self.buffer.write_all(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.buffer.flush()
     }
 }
 

@@ -10,11 +10,14 @@ use serde_json::{Map, Value, json};
 
 use crate::args::{EffortArgs, ModelArgs};
 use crate::exit::{Exit, Failure};
+use crate::interrupt;
 use crate::output::Output;
 use crate::problem::Problem;
 use crate::show::{counted, printable};
 use crate::solve::json::Goals;
 use judge::{Breach, Verdict};
+
+const STOPPED: &str = "The check was stopped before it could tell.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,13 +34,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
-    let problem = Problem::load(&args.model)?;
-    let givens = args.solution.as_deref().map(|path| problem.read_solution(path)).transpose()?;
-    let verdict = match givens {
-        Some(givens) => judge::solution(problem, &givens, &args.effort),
-        None => judge::model(problem.model()),
+    let as_json = args.json;
+    let last_words = move |out: &mut Output| match as_json {
+        true => out.json_line(&json!({"type": "check", "status": "unknown"})),
+        false => writeln!(out, "{} {STOPPED}", out.palette().bad("No answer.")),
     };
-    let verdict = verdict.map_err(|error| problem.failure(&error))?;
+    let (problem, verdict) =
+        interrupt::watch(args.effort.deadline(), Exit::Limit, last_words, || examine(&args))?;
     if args.json {
         out.json_line(&record(problem, &verdict))?;
     } else {
@@ -48,6 +51,15 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
         Verdict::Broken(_) | Verdict::DeadEnd(_) => Exit::NoSolution,
         Verdict::Unknown => Exit::Limit,
     })
+}
+
+fn examine(args: &Args) -> Result<(Problem, Verdict), Failure> {
+    let problem = Problem::load(&args.model)?;
+    let verdict = match &args.solution {
+        Some(path) => judge::solution(problem, &problem.read_solution(path)?, &args.effort),
+        None => judge::model(problem.model()),
+    };
+    Ok((problem, verdict.map_err(|error| problem.failure(&error))?))
 }
 
 fn record(problem: Problem, verdict: &Verdict) -> Value {
@@ -103,10 +115,7 @@ fn describe(problem: Problem, verdict: &Verdict, out: &mut Output) -> std::io::R
             let rest = "Whatever the variables that it leaves out are, some constraint breaks.";
             (palette.bad("Not a solution."), rest.into())
         }
-        Verdict::Unknown => {
-            let rest = "The search for the variables left out was stopped before it found them.";
-            (palette.bad("No answer."), rest.into())
-        }
+        Verdict::Unknown => (palette.bad("No answer."), STOPPED.into()),
     };
     writeln!(out, "{heading} {rest}")
 }

@@ -1,6 +1,8 @@
 //! The JSON Lines that `solve` prints. Scripts depend on every name here.
 
-use cp_core::{Outcome, Solution, Stats};
+use std::time::Duration;
+
+use cp_core::{Outcome, Solution, Stats, Status};
 use cp_lang::Outputs;
 use serde::Serialize;
 
@@ -51,18 +53,31 @@ pub struct Effort {
     seconds: f64,
 }
 
+impl Effort {
+    fn of(Stats { engine, nodes, failures, propagations, restarts, elapsed, .. }: Stats) -> Self {
+        let (engine, seconds) = (engine.to_string(), elapsed.as_micros() as f64 / 1e6);
+        Self { engine, nodes, failures, propagations, restarts, seconds }
+    }
+}
+
 pub fn solution<'a>(values: &'a Outputs, solution: &'a Solution) -> Line<'a> {
     Line::Solution { values, objective: Goals::of(solution.objective()) }
 }
 
 pub fn result(outcome: &Outcome) -> Line<'_> {
-    let Stats { engine, nodes, failures, propagations, restarts, elapsed, .. } = outcome.stats();
-    let (engine, seconds) = (engine.to_string(), elapsed.as_micros() as f64 / 1e6);
     Line::Result {
         status: outcome.status().to_string(),
         solutions: outcome.solutions(),
         objective: outcome.solution().and_then(|best| Goals::of(best.objective())),
         bound: Goals::of(outcome.bound()),
-        stats: Effort { engine, nodes, failures, propagations, restarts, seconds },
+        stats: Effort::of(outcome.stats()),
     }
+}
+
+/// The result of a run that was stopped while it loaded the model.
+pub fn never_began(elapsed: Duration) -> Line<'static> {
+    let mut stats = Stats::default();
+    stats.elapsed = elapsed;
+    let (status, stats) = (Status::Unknown.to_string(), Effort::of(stats));
+    Line::Result { status, solutions: 0, objective: None, bound: None, stats }
 }

@@ -1,6 +1,6 @@
 //! The line that shows a running search, on a terminal.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use cp_core::{Progress, Solver};
@@ -8,6 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::text::{gap, goals};
 use crate::duration;
+use crate::exit::Failure;
+use crate::output::Output;
 use crate::show::counted;
 
 /// A search that ends sooner shows no line.
@@ -33,11 +35,15 @@ impl LiveLine {
         })
     }
 
-    /// Takes the line away while something else is printed.
-    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &self.0 {
-            Some(line) if !line.message().is_empty() => line.suspend(print),
-            _ => print(),
+    /// Takes the line away while something else is printed on the same terminal.
+    pub fn aside(
+        &self,
+        out: &mut Output,
+        print: impl FnOnce(&mut Output) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        match self.0.as_ref().filter(|_| out.is_terminal()) {
+            Some(line) => line.suspend(|| print(out).and_then(|()| Ok(out.flush()?))),
+            None => print(out),
         }
     }
 }

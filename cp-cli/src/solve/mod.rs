@@ -4,17 +4,16 @@ pub mod json;
 mod live;
 mod text;
 
-use std::io::Write;
 use std::num::NonZeroU64;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use cp_core::{Options, Outcome, Solution, Solver};
+use cp_core::{Options, Outcome, Solution, Solver, Var};
 
-use crate::args::{EffortArgs, ModelArgs, StrategyArgs};
+use crate::args::{EffortArgs, ModelArgs, STARTED, StrategyArgs};
 use crate::exit::{Exit, Failure};
 use crate::output::Output;
 use crate::problem::Problem;
+use crate::{interrupt, stream};
 use live::LiveLine;
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     /// Show every solution, or with an objective each improvement
-    #[arg(long, conflicts_with = "count")]
+    #[arg(long)]
     all: bool,
     /// Show, or count, at most N solutions
     #[arg(short = 'n', value_name = "N")]
@@ -50,24 +49,36 @@ impl Args {
         !self.count && (self.all || self.at_most.is_some())
     }
 
-    fn options(&self, problem: Problem) -> Result<Options, Failure> {
+    /// The problem, and the values to start from.
+    fn load(&self) -> Result<(Problem, Vec<(Var, i64)>), Failure> {
+        let problem = Problem::load(&self.model)?;
         let start = match &self.start {
             Some(path) => (problem.read_solution(path)?.iter())
                 .filter_map(|given| Some((given.term.as_var()?, given.value)))
                 .collect(),
             None => problem.warm_start().to_vec(),
         };
-        let options = self.strategy.apply(self.effort.options()).start(start);
-        Ok(match self.at_most {
+        Ok((problem, start))
+    }
+
+    fn options(&self) -> Options {
+        let options = self.strategy.apply(self.effort.options());
+        match self.at_most {
             Some(limit) => options.solution_limit(limit.get()),
             None => options,
-        })
+        }
     }
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
-    let problem = Problem::load(&args.model)?;
-    let outcome = search(&args, problem, out)?;
+    let as_json = args.json;
+    let last_words = move |out: &mut Output| match as_json {
+        true => out.json_line(&json::never_began(STARTED.elapsed())),
+        false => text::never_began(out),
+    };
+    let (problem, start) =
+        interrupt::watch(args.effort.deadline(), Exit::Limit, last_words, || args.load())?;
+    let outcome = search(&args, problem, args.options().start(start), out)?;
     if let Some(solution) = outcome.solution().filter(|_| !args.shows_each() && !args.count) {
         show(&args, problem, solution, 1, out)?;
     }
@@ -79,28 +90,30 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
     Ok(outcome.status().into())
 }
 
-fn search(args: &Args, problem: Problem, out: &mut Output) -> Result<Outcome, Failure> {
+fn search(
+    args: &Args,
+    problem: Problem,
+    options: Options,
+    out: &mut Output,
+) -> Result<Outcome, Failure> {
     let live = LiveLine::new();
-    let solver = live.follow(Solver::with_options(problem.model(), args.options(problem)?));
     // Freeing a big solver takes longer than ending the process.
-    let solver = Box::leak(Box::new(solver));
-    let (mut number, mut shown) = (0, Ok(()));
+    let solver = Box::leak(Box::new(live.follow(Solver::with_options(problem.model(), options))));
+    let mut number = 0;
     let outcome = if args.count {
         solver.count()
     } else if args.shows_each() {
-        solver.for_each(|solution| {
+        stream::solutions(solver, out, |solution, out| {
             number += 1;
-            shown = live.aside(|| show(args, problem, solution, number, out));
-            if shown.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })
+            live.aside(out, |out| show(args, problem, solution, number, out))
+        })?
     } else {
         solver.solve()
     };
-    shown?;
     outcome.map_err(|error| problem.failure(&error))
 }
 
-/// Prints the solution with this number, from 1, at once: the next may be long in coming.
+/// Prints the solution with this number, from 1.
 fn show(
     args: &Args,
     problem: Problem,
@@ -116,5 +129,5 @@ fn show(
         let number = args.shows_each().then_some(number);
         text::solution(title, number, &values, solution.objective(), out)?;
     }
-    Ok(out.flush()?)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! What `solve` says to people.
 
 use std::io::{self, Write};
-use std::sync::atomic::Ordering;
 
 use cp_core::{Outcome, Status};
 use cp_lang::Outputs;
@@ -68,16 +67,23 @@ pub fn closing(args: &Args, outcome: &Outcome, out: &mut Output) -> io::Result<(
     Ok(())
 }
 
+pub fn never_began(out: &mut Output) -> io::Result<()> {
+    let verdict = out.palette().bad("No answer.");
+    writeln!(out, "{verdict} {} while the model was still loading.", cause_of_stop())
+}
+
+fn cause_of_stop() -> &'static str {
+    if interrupt::requested() { "The run was interrupted" } else { "The time ran out" }
+}
+
 /// A verdict of a few words, and what it rests on.
 fn sentence(args: &Args, outcome: &Outcome) -> (String, String) {
     let found = counted(outcome.solutions(), "solution");
     let objective = outcome.solution().map_or(&[][..], |best| best.objective());
     let stop = if args.at_most.is_some_and(|limit| outcome.solutions() >= limit.get()) {
         "The search stopped at the number asked for"
-    } else if interrupt::flag().load(Ordering::Relaxed) {
-        "The search was interrupted"
     } else {
-        "The time ran out"
+        cause_of_stop()
     };
     match outcome.status() {
         Status::Optimal => (

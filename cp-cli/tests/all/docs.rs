@@ -18,7 +18,8 @@ pub fn run_consoles(page: &str) {
     for step in steps {
         let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
         let shell = Call::new("sh").args(["-c", &format!("exec 2>&1; {command}")]);
-        let printed = shell.env("PATH", &path).within(scratch.path()).run().out;
+        let printed =
+            shell.env("PATH", &path).env("HOME", scratch.path()).within(scratch.path()).run().out;
         assert!(
             fits(expected.trim_end(), printed.trim_end()),
             "{page}: `{command}` should print\n{expected}\nbut printed\n{printed}"
@@ -38,4 +39,14 @@ fn fits(pattern: &str, text: &str) -> bool {
 fn dots_stand_for_any_text() {
     assert!(fits("a...c...e", "abcde") && fits("a\n...\nd", "a\nb\nc\nd") && fits("...", ""));
     assert!(!fits("a...c...e", "abde") && !fits("ab...bc", "abc") && !fits("a", "ab"));
+}
+
+#[test]
+fn the_command_line_page_is_true() {
+    run_consoles("docs/cli.md");
+}
+
+#[test]
+fn the_gallery_page_is_true() {
+    run_consoles("docs/gallery.md");
 }

@@ -1,5 +1,12 @@
 //! The programs, end to end.
 
+mod check;
 #[cfg(unix)]
 mod docs;
+mod flatzinc;
+mod gallery;
+mod minizinc;
+mod solve;
+#[cfg(unix)]
+mod stopping;
 mod support;
