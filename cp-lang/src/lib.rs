@@ -1,10 +1,15 @@
 //! Turns text into a [`cp_core::Model`]. A [`Loader`] reads the RON language and its data,
 //! and [`FlatZinc`] reads what MiniZinc writes.
 
+mod build;
+mod data;
 mod diagnostic;
+mod eval;
 mod flatzinc;
 mod loader;
+mod outline;
 mod program;
+mod syntax;
 mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Source};

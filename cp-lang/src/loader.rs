@@ -1,12 +1,33 @@
 //! The front door: from named texts to a [`Program`].
 
-use crate::{Diagnostic, Diagnostics, Program};
+use crate::build::build;
+use crate::data::{Input, Layer, decode};
+use crate::{Diagnostics, Program};
 
 /// Gathers a model and its data, and loads them. It reads no files: names are only for messages,
 /// except that `.json` marks JSON.
+///
+/// ```
+/// use cp_core::Solver;
+/// use cp_lang::Loader;
+///
+/// let model = r#"Model(
+///     params: {"n": Int},
+///     vars: {"x": Ints("1..n", "1..n")},
+///     constraints: [ForAll("i in 2..n", Holds("x[i - 1] > x[i]"))],
+/// )"#;
+/// let program = Loader::new("falling.ron", model).data("three.json", r#"{"n": 3}"#).load()?;
+/// let outcome = Solver::new(program.model()).solve()?;
+/// let values = outcome.solution().expect("there is one").values();
+/// assert_eq!(program.outputs(values)?.to_json(), r#"{"x":[3,2,1]}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Loader {
     name: String,
+    model: Vec<u8>,
+    inputs: Vec<Input>,
+    max_size: u64,
 }
 
 impl Loader {
@@ -16,32 +37,43 @@ impl Loader {
     pub const DEFAULT_MAX_SIZE: u64 = 20_000_000;
 
     /// Starts with a model's text or bytes.
-    pub fn new(name: &str, _model: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.to_owned() }
+    pub fn new(name: &str, model: impl Into<Vec<u8>>) -> Self {
+        let (name, model) = (name.to_owned(), model.into());
+        Self { name, model, inputs: Vec::new(), max_size: Self::DEFAULT_MAX_SIZE }
     }
 
     /// Adds a data file in RON or JSON. It overrides the model's `data` and earlier files.
-    pub fn data(self, _name: &str, _contents: impl Into<Vec<u8>>) -> Self {
-        self
+    pub fn data(self, name: &str, contents: impl Into<Vec<u8>>) -> Self {
+        self.with(Layer::File, name, contents.into())
     }
 
     /// Sets one parameter to a value in RON or JSON, as `-D` does. It overrides every data file.
-    pub fn define(self, _parameter: &str, _value: &str) -> Self {
-        self
+    pub fn define(self, parameter: &str, value: &str) -> Self {
+        self.with(Layer::Value(parameter.to_owned()), &format!("-D {parameter}"), value.into())
     }
 
-    /// Sets one parameter from a table, as `-D parameter=@name` does.
-    pub fn table(self, _parameter: &str, _name: &str, _contents: impl Into<Vec<u8>>) -> Self {
+    /// Sets one parameter from a table, as `-D parameter=@name` does. If the name ends in `.json`
+    /// or `.ron`, the contents are one value in that format.
+    pub fn table(self, parameter: &str, name: &str, contents: impl Into<Vec<u8>>) -> Self {
+        let is_value = [".json", ".ron"].iter().any(|end| name.to_lowercase().ends_with(end));
+        let layer = if is_value { Layer::Value } else { Layer::Table };
+        self.with(layer(parameter.to_owned()), name, contents.into())
+    }
+
+    fn with(mut self, layer: Layer, name: &str, bytes: Vec<u8>) -> Self {
+        self.inputs.push(Input { layer, name: name.to_owned(), bytes });
         self
     }
 
     /// Sets the limit on the model's unrolled size.
-    pub fn max_size(self, _max_size: u64) -> Self {
-        self
+    pub fn max_size(self, max_size: u64) -> Self {
+        Self { max_size, ..self }
     }
 
     /// Reads, checks and unrolls the model, or reports as many faults as it can find.
     pub fn load(self) -> Result<Program, Diagnostics> {
-        Err(Diagnostic::error(format!("cannot load {} yet", self.name)).into())
+        let source = decode(&self.name, self.model)?;
+        let inputs: Vec<_> = self.inputs.into_iter().map(Input::decode).collect();
+        build(&source, &inputs, self.max_size)
     }
 }

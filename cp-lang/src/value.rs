@@ -18,6 +18,9 @@ pub(crate) struct Names {
 }
 
 impl Names {
+    /// What a label counts for in a model's size.
+    pub const SIZE_OF_LABEL: u64 = 6;
+
     pub fn label(&self, value: i64) -> Option<&str> {
         let position = usize::try_from(value).ok()?.checked_sub(1)?;
         self.labels.get(position).map(String::as_str)
@@ -181,6 +184,8 @@ pub(crate) struct Array {
     pub axes: Vec<Axis>,
     pub items: Vec<Value>,
     pub constant: bool,
+    /// Its elements are conditions, even if it is declared with none.
+    pub conditions: bool,
     /// Built at the first variable index, and shared by all.
     pub lookup: OnceLock<Lookup>,
     /// Built for the first `Table`, and shared by all.
@@ -192,17 +197,32 @@ pub(crate) struct Array {
 pub(crate) struct Lookup {
     pub entries: Arc<[Expr]>,
     pub traits: Traits,
-    pub conditions: bool,
 }
 
 impl Array {
+    pub const MAX_DIMENSIONS: usize = 100;
+
     pub fn value(axes: Vec<Axis>, items: Vec<Value>) -> Value {
+        let conditions = !items.is_empty() && items.iter().all(Value::is_condition);
+        Self::declared(axes, items, conditions)
+    }
+
+    pub fn declared(axes: Vec<Axis>, items: Vec<Value>, conditions: bool) -> Value {
         let constant = items.iter().all(Value::is_constant);
         let (lookup, table) = (OnceLock::new(), OnceLock::new());
-        Value::Array(Arc::new(Self { axes, items, constant, lookup, table }))
+        Value::Array(Arc::new(Self { axes, items, constant, conditions, lookup, table }))
     }
 
     pub fn list(items: Vec<Value>) -> Value {
         Self::value(vec![Axis::from_one(items.len())], items)
+    }
+
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        self.axes.iter().map(Axis::len).eq(other.axes.iter().map(Axis::len))
+    }
+
+    /// For two arrays of one shape: their index sets where they agree, and from 1 where not.
+    pub fn axes_shared_with(&self, other: &Self) -> Vec<Axis> {
+        self.axes.iter().zip(&other.axes).map(|(a, b)| a.shared_with(b)).collect()
     }
 }

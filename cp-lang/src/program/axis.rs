@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Diagnostic;
+use crate::diagnostic::words::{quote, suggest};
 use crate::value::{Names, Tag};
 
 /// One index set of an array: consecutive integers, which may stand for names.
@@ -46,6 +48,12 @@ impl Axis {
         label.map_or_else(|| index.to_string(), str::to_owned)
     }
 
+    /// This axis if the other has the same indices, and else one as long that starts at 1.
+    pub(crate) fn shared_with(&self, other: &Self) -> Self {
+        let same = (self.first, self.tag) == (other.first, other.tag);
+        if same { self.clone() } else { Self::from_one(self.len) }
+    }
+
     pub(crate) fn last(&self) -> i64 {
         self.first.wrapping_add_unsigned(self.len as u64).wrapping_sub(1)
     }
@@ -60,8 +68,14 @@ impl Axis {
         self.position(*self.names.as_ref()?.positions.get(label)?)
     }
 
+    /// The fault of a label that is not among the indices of the array `owner`.
+    pub(crate) fn stranger(&self, label: &str, owner: &str) -> Diagnostic {
+        Diagnostic::error(format!("{} is not one of `{self}`, which index `{owner}`", quote(label)))
+            .with_help(suggest(label, self.labels()))
+    }
+
     /// The indices' names; none if they are plain numbers.
-    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
+    fn labels(&self) -> impl Iterator<Item = &str> + Clone {
         let names = self.names.iter();
         names.flat_map(|names| (self.first..=self.last()).map_while(|index| names.label(index)))
     }

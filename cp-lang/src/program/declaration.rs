@@ -69,6 +69,17 @@ impl Declaration {
         }
     }
 
+    /// What printing it takes beyond its elements: the members of sets, and rows that are empty.
+    pub(crate) fn printed_size(&self) -> u64 {
+        let lengths = self.axes().iter().map(|axis| axis.len() as u64);
+        let rows = lengths.take_while(|&length| length > 0).fold(1, u64::saturating_mul);
+        let members = self.value.elements().iter().map(|item| match item {
+            Value::Set(set, _) => set.size(),
+            _ => 0,
+        });
+        members.fold(rows.saturating_sub(self.value.elements().len() as u64), u64::saturating_add)
+    }
+
     fn labelled(&self, value: i64, tag: Tag) -> Output {
         let label = tag.names(&self.names).and_then(|names| names.label(value));
         label.map_or(Output::Int(value), |label| Output::Name(label.to_owned()))

@@ -7,10 +7,10 @@ use crate::Declaration;
 /// One value of a solution that was read from a file. It need not lie in the declared domain.
 #[derive(Clone, Debug)]
 pub struct Given<'a> {
-    declaration: &'a Declaration,
-    element: usize,
-    term: Expr,
-    value: i64,
+    pub(crate) declaration: &'a Declaration,
+    pub(crate) element: usize,
+    pub(crate) term: Expr,
+    pub(crate) value: i64,
 }
 
 impl<'a> Given<'a> {

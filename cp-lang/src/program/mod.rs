@@ -7,7 +7,6 @@ pub(crate) mod origin;
 mod output;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use cp_core::{Cond, ConstraintId, Model, Var};
 
@@ -17,8 +16,11 @@ pub use given::Given;
 use origin::Origins;
 pub use output::{Output, Outputs};
 
-use crate::value::Names;
-use crate::{Diagnostic, Diagnostics, Source};
+use crate::data::{decode, read_solution};
+use crate::eval::{Evaluator, as_cond};
+use crate::outline::Text;
+use crate::syntax::{Parser, Resolver, Scope};
+use crate::{Diagnostic, Diagnostics, Loader, Source};
 
 /// A model with its data, unrolled and ready to solve. A [`Loader`](crate::Loader) makes one.
 ///
@@ -34,7 +36,7 @@ pub struct Program {
     /// Positions in `declarations`.
     pub(crate) shown: Vec<usize>,
     pub(crate) origins: Origins,
-    pub(crate) names: Arc<[Arc<Names>]>,
+    pub(crate) scope: Scope,
 }
 
 impl Program {
@@ -51,6 +53,11 @@ impl Program {
     /// The model's `title`.
     pub fn title(&self) -> Option<&str> {
         self.title.as_deref()
+    }
+
+    /// Whether the goal is `InOrder`, whose objective is a list even if it has one entry.
+    pub fn has_ordered_goals(&self) -> bool {
+        self.origins.goals_are_listed
     }
 
     /// What looked like a slip, though the model can be solved.
@@ -107,7 +114,7 @@ impl Program {
 
     /// The name given by `Named`, or else the constraint's text and loop values.
     pub fn constraint_name(&self, id: ConstraintId) -> String {
-        let name = self.origins.name(id.index(), &self.names);
+        let name = self.origins.name(id.index(), &self.source, &self.scope.names);
         name.unwrap_or_else(|| format!("constraint {}", id.index() + 1))
     }
 
@@ -124,12 +131,31 @@ impl Program {
 
     /// A solver's error as a diagnostic that points at the constraint or goal at fault.
     pub fn diagnose(&self, error: &cp_core::Error) -> Diagnostic {
-        Diagnostic::error(error.to_string())
+        let fault = Diagnostic::error(error.to_string());
+        let (span, fault) = match error.constraint() {
+            Some(id) => (
+                self.constraint_span(id),
+                fault.with_note(format!("in {}", self.constraint_name(id))),
+            ),
+            None if matches!(error, cp_core::Error::Overflow { .. }) => {
+                let first_let = self.shown().find(|shown| shown.is_let).map(Declaration::span);
+                (self.origins.goal.clone().or(first_let), fault)
+            }
+            None => (None, fault),
+        };
+        span.into_iter().fold(fault, |fault, span| fault.at(&self.source, span))
     }
 
     /// Compiles one more condition over the model's names. Messages call the text `name`.
     pub fn condition(&self, name: &str, text: &str) -> Result<Cond, Diagnostics> {
-        Err(Diagnostic::error(format!("cannot compile {name} yet: {text}")).into())
+        let source = decode(name, text.into())?;
+        let mut resolver = Resolver::new(&source, self.scope.clone());
+        let Some(ast) = resolver.resolve(Parser::expression(&Text::whole(&source))?) else {
+            return Err(resolver.errors.into_iter().collect());
+        };
+        let (model, names) = (self.model.clone(), self.scope.names.clone());
+        let mut evaluator = Evaluator::new(&source, model, names, Loader::DEFAULT_MAX_SIZE);
+        Ok(as_cond(evaluator.attempt(|evaluator| evaluator.condition(&ast))?))
     }
 
     /// Reads a solution, whole or partial: the last one in the output of `cpkit solve --json`, or
@@ -137,8 +163,8 @@ impl Program {
     pub fn read_solution(
         &self,
         name: &str,
-        _contents: impl Into<Vec<u8>>,
+        contents: impl Into<Vec<u8>>,
     ) -> Result<Vec<Given<'_>>, Diagnostics> {
-        Err(Diagnostic::error(format!("cannot read {name} yet")).into())
+        read_solution(&decode(name, contents.into())?, &self.declarations)
     }
 }

@@ -1,0 +1,274 @@
+//! The global constraints: how each is written, and what it states.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use cp_core::{Automaton, Constraint, IntSet, Rectangle, Table, Task};
+
+use super::Builder;
+use crate::diagnostic::words::count;
+use crate::eval::{Evaluated, Evaluator};
+use crate::outline::Node;
+use crate::syntax::Ast;
+use crate::value::{Array, Value};
+
+type State = fn(&Global, &mut Evaluator) -> Evaluated<Constraint>;
+
+pub(super) struct Signature {
+    pub name: &'static str,
+    arguments: &'static [&'static str],
+    /// How many of the arguments must be given; `None` if they go by position, and all must.
+    required_fields: Option<usize>,
+    state: State,
+}
+
+const fn positional(
+    name: &'static str,
+    arguments: &'static [&'static str],
+    state: State,
+) -> Signature {
+    Signature { name, arguments, required_fields: None, state }
+}
+
+const fn fields(
+    name: &'static str,
+    arguments: &'static [&'static str],
+    required: usize,
+    state: State,
+) -> Signature {
+    Signature { name, arguments, required_fields: Some(required), state }
+}
+
+impl Signature {
+    pub const ALL: &[Self] = &[
+        positional("AllDifferent", &["list"], |g, e| {
+            Ok(Constraint::all_different(e.terms(&g[0])?))
+        }),
+        positional("AllDifferentExcept", &["list", "set"], |g, e| {
+            Ok(Constraint::all_different_except(e.terms(&g[0])?, e.members(&g[1], "the set")?))
+        }),
+        fields("Table", &["vars", "allowed", "forbidden"], 1, table),
+        fields("Regular", &["vars", "next", "start", "accept"], 4, regular),
+        positional("Circuit", &["next"], |g, e| {
+            e.indexed_terms(&g[0]).map(|(next, first)| Constraint::circuit(next, first))
+        }),
+        positional("Subcircuit", &["next"], |g, e| {
+            e.indexed_terms(&g[0]).map(|(next, first)| Constraint::subcircuit(next, first))
+        }),
+        positional("Inverse", &["f", "g"], inverse),
+        fields("Cardinality", &["vars", "values", "counts"], 3, cardinality),
+        fields("Disjunctive", &["start", "duration", "present"], 2, |g, e| {
+            Ok(Constraint::disjunctive(tasks(g, 2, e)?))
+        }),
+        fields(
+            "Cumulative",
+            &["start", "duration", "demand", "capacity", "present"],
+            4,
+            cumulative,
+        ),
+        fields("NoOverlap2d", &["x", "y", "width", "height"], 4, no_overlap),
+        fields("BinPacking", &["bin", "size", "load"], 3, bin_packing),
+        positional("Increasing", &["list"], |g, e| Ok(Constraint::increasing(e.terms(&g[0])?))),
+        positional("LexLess", &["a", "b"], |g, e| {
+            Ok(Constraint::lex_less(e.terms(&g[0])?, e.terms(&g[1])?))
+        }),
+        positional("LexLessEq", &["a", "b"], |g, e| {
+            Ok(Constraint::lex_less_eq(e.terms(&g[0])?, e.terms(&g[1])?))
+        }),
+    ];
+
+    fn usage(&self) -> String {
+        let arguments: Vec<_> = match self.required_fields {
+            Some(required) => {
+                self.arguments[..required.max(2)].iter().map(|a| format!("{a}: \"…\"")).collect()
+            }
+            None => self.arguments.iter().map(|argument| format!("\"{argument}\"")).collect(),
+        };
+        format!("{}({})", self.name, arguments.join(", "))
+    }
+}
+
+/// One global constraint as it is written. Indexing gives an argument that is required.
+pub(super) struct Global {
+    signature: &'static Signature,
+    arguments: Vec<Option<Ast>>,
+    pub span: Range<usize>,
+    /// The last one built: a loop mostly asks for the same again.
+    automaton: RefCell<Option<BuiltAutomaton>>,
+}
+
+/// `next`, `start`, `accept`, and what they make.
+type BuiltAutomaton = (Arc<Array>, i64, IntSet, Automaton);
+
+impl std::ops::Index<usize> for Global {
+    type Output = Ast;
+
+    fn index(&self, argument: usize) -> &Ast {
+        self.arguments[argument]
+            .as_ref()
+            .expect("required arguments are checked when they are read")
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn global(
+        &mut self,
+        signature: &'static Signature,
+        node: Node<'a>,
+    ) -> Option<Global> {
+        let (names, usage) = (signature.arguments, signature.usage());
+        let nodes = match signature.required_fields {
+            Some(required) => self.fields(node, names, required, &usage)?,
+            None => {
+                let nodes = self.report(node.positional(names.len()..=names.len(), &usage))?;
+                nodes.into_iter().map(Some).collect()
+            }
+        };
+        let parse = |node: Option<Node<'a>>| match node {
+            Some(text) => self.expression(text, "an expression").map(Some),
+            None => Some(None),
+        };
+        let arguments: Vec<_> = nodes.into_iter().map(parse).collect();
+        let arguments = arguments.into_iter().collect::<Option<_>>()?;
+        Some(Global { signature, arguments, span: node.span(), automaton: RefCell::default() })
+    }
+}
+
+impl Global {
+    pub fn state(&self, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+        evaluator.grow(4, &self.span)?;
+        (self.signature.state)(self, evaluator)
+    }
+
+    /// The argument `second` as a list, which pairs with the `length` elements of `first`.
+    fn parallel<T>(
+        &self,
+        (first, length): (usize, usize),
+        second: usize,
+        evaluator: &mut Evaluator,
+        read: impl FnOnce(&mut Evaluator, &Ast) -> Evaluated<Vec<T>>,
+    ) -> Evaluated<Vec<T>> {
+        let list = read(evaluator, &self[second])?;
+        if list.len() == length {
+            return Ok(list);
+        }
+        let (names, found) = (self.signature.arguments, count(list.len(), "element"));
+        let message = format!(
+            "`{}` of `{}` has {found}, and `{}` has {length}",
+            names[second], self.signature.name, names[first]
+        );
+        let help = match list.len() {
+            1 => format!("to repeat a value, loop over it, as in \"2 for i in 1..{length}\""),
+            _ => "these lists pair by position, so they must be equally long".to_owned(),
+        };
+        Err(evaluator.error(&self[second].span, message).with_help(help))
+    }
+}
+
+fn table(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let ([_, Some(ast), None] | [_, None, Some(ast)]) = &global.arguments[..] else {
+        return Err(evaluator.error(&global.span, "`Table` takes one of `allowed` and `forbidden`"));
+    };
+    let (terms, array) = (evaluator.terms(&global[0])?, evaluator.matrix(ast, "a table")?);
+    let (rows, width) = (array.axes[0].len(), array.axes[1].len());
+    if rows > 0 && width != terms.len() {
+        let (table, entries) = (evaluator.quote(ast), count(width, "entry"));
+        let message = format!("the rows of {table} have {entries}, and `vars` has {}", terms.len());
+        return Err(evaluator.error(&ast.span, message));
+    }
+    if array.table.get().is_none() {
+        evaluator.grow((rows + array.items.len() / 4) as u64, &ast.span)?;
+    }
+    let row = |row| array.items[row * width..][..width].iter().filter_map(Value::as_int);
+    let table = array.table.get_or_init(|| Table::new((0..rows).map(|at| Vec::from_iter(row(at)))));
+    Ok(match global.arguments[1] {
+        Some(_) => Constraint::allowed(terms, table),
+        None => Constraint::forbidden(terms, table),
+    })
+}
+
+fn regular(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let (terms, next) = (evaluator.terms(&global[0])?, evaluator.matrix(&global[1], "`next`")?);
+    let start = evaluator.integer(&global[2], "`start`")?.0;
+    let accept = evaluator.members(&global[3], "`accept`")?;
+    let (states, values) = (&next.axes[0], &next.axes[1]);
+    if states.position(start).is_none() {
+        let message =
+            format!("`start` is {start}, and the states, which index `next`, are {states}");
+        return Err(evaluator.error(&global[2].span, message));
+    }
+    let mut last = global.automaton.borrow_mut();
+    if let Some((last_next, last_start, last_accept, automaton)) = &*last
+        && Arc::ptr_eq(last_next, &next)
+        && (*last_start, last_accept) == (start, &accept)
+    {
+        return Ok(Constraint::regular(terms, automaton));
+    }
+    evaluator.grow(next.items.len() as u64, &global[1].span)?;
+    let transitions = next.items.iter().enumerate().filter_map(|(at, entry)| {
+        let target = entry.as_int().filter(|&target| states.position(target).is_some())?;
+        let (state, value) = ((at / values.len) as i64, (at % values.len) as i64);
+        Some((states.first + state, values.first + value, target))
+    });
+    let automaton = Automaton::new(start, transitions, accept.clone());
+    Ok(Constraint::regular(terms, &last.insert((next, start, accept, automaton)).3))
+}
+
+fn inverse(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let (f, f_first) = evaluator.indexed_terms(&global[0])?;
+    let (g, g_first) = evaluator.indexed_terms(&global[1])?;
+    if f.len() != g.len() {
+        let message =
+            |_: &_| format!("lists of {} and {} elements are never inverse", f.len(), g.len());
+        evaluator.warn(&global.span, message, "make them equally long");
+    }
+    Ok(Constraint::inverse(f, f_first, g, g_first))
+}
+
+fn cardinality(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let (terms, values) =
+        (evaluator.terms(&global[0])?, evaluator.constants(&global[1], "`values`")?);
+    let counts = global.parallel((1, values.len()), 2, evaluator, |e, ast| e.terms(ast))?;
+    Ok(Constraint::cardinality(terms, values.into_iter().zip(counts)))
+}
+
+/// From the first two arguments, and the optional one at `present`.
+fn tasks(global: &Global, present: usize, evaluator: &mut Evaluator) -> Evaluated<Vec<Task>> {
+    let starts = evaluator.terms(&global[0])?;
+    let length = (0, starts.len());
+    let durations = global.parallel(length, 1, evaluator, |e, ast| e.terms(ast))?;
+    let tasks =
+        starts.into_iter().zip(durations).map(|(start, duration)| Task::new(start, duration));
+    if global.arguments[present].is_none() {
+        return Ok(tasks.collect());
+    }
+    let present = global.parallel(length, present, evaluator, |e, ast| e.conditions(ast))?;
+    Ok(tasks.zip(present).map(|(task, present)| task.present_if(present)).collect())
+}
+
+fn cumulative(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let tasks = tasks(global, 4, evaluator)?;
+    let demands = global.parallel((0, tasks.len()), 2, evaluator, |e, ast| e.terms(ast))?;
+    let capacity =
+        evaluator.number(&global[3]).and_then(|value| evaluator.term(value, &global[3]))?;
+    let tasks = tasks.into_iter().zip(demands).map(|(task, demand)| task.demand(demand));
+    Ok(Constraint::cumulative(tasks, capacity.0))
+}
+
+fn no_overlap(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let x = evaluator.terms(&global[0])?;
+    let mut list =
+        |argument| global.parallel((0, x.len()), argument, evaluator, |e, ast| e.terms(ast));
+    let (y, width, height) = (list(1)?, list(2)?, list(3)?);
+    let rectangles = (0..x.len()).map(|i| Rectangle::new(&x[i], &y[i], &width[i], &height[i]));
+    Ok(Constraint::no_overlap_2d(rectangles))
+}
+
+fn bin_packing(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
+    let bins = evaluator.terms(&global[0])?;
+    let sizes =
+        global.parallel((0, bins.len()), 1, evaluator, |e, ast| e.constants(ast, "`size`"))?;
+    let (loads, first) = evaluator.indexed_terms(&global[2])?;
+    Ok(Constraint::bin_packing(bins.into_iter().zip(sizes), loads, first))
+}

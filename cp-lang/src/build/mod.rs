@@ -1,0 +1,201 @@
+//! From a model's outline and its data to a [`Program`], gathering every fault on the way.
+
+mod declare;
+mod globals;
+mod goals;
+mod rule;
+mod unroll;
+
+use std::collections::HashSet;
+
+use cp_core::Model;
+
+use crate::data::{Data, Decoded};
+use crate::diagnostic::words::count;
+use crate::eval::{Evaluated, Evaluator};
+use crate::outline::{Format, Node, Text};
+use crate::program::origin::Origins;
+use crate::syntax::{Ast, Parser, Resolver, Scope};
+use crate::{Declaration, Diagnostic, Diagnostics, Program, Source};
+
+const FIELDS: [&str; 9] =
+    ["version", "title", "params", "data", "vars", "constraints", "solve", "search", "show"];
+const VERSION: i64 = 1;
+/// How many errors, and how many warnings, are reported.
+const MOST_SHOWN: usize = 20;
+/// After this many, no more are looked for.
+const MOST_FAULTS: usize = 500;
+
+/// A method that gives `None` has reported why.
+struct Builder<'a> {
+    source: &'a Source,
+    resolver: Resolver<'a>,
+    evaluator: Evaluator<'a>,
+    origins: Origins,
+    declarations: Vec<Declaration>,
+    errors: Vec<Diagnostic>,
+}
+
+pub(crate) fn build(
+    source: &Source,
+    inputs: &[Decoded],
+    max_size: u64,
+) -> Result<Program, Diagnostics> {
+    let root = Node::parse(source, 0..source.text().len(), Format::Ron)?;
+    check_kind(root)?;
+    let mut builder = Builder {
+        source,
+        resolver: Resolver::new(source, Scope::default()),
+        evaluator: Evaluator::new(source, Model::new(), [].into(), max_size),
+        origins: Origins::default(),
+        declarations: Vec::new(),
+        errors: Vec::new(),
+    };
+    let fields = root.fields("Model", &FIELDS, &mut builder.errors)?;
+    let [_, title, params, data, vars, constraints, solve, search, show] =
+        std::array::from_fn(|at| fields[at]);
+    if vars.is_none() {
+        let help = "declare what the solver decides, as in vars: {\"x\": Int(\"1..9\")}";
+        builder
+            .errors
+            .push(root.head().unwrap_or(root).error("the model has no `vars`").with_help(help));
+        return Err(report(builder.errors));
+    }
+    let title = title.and_then(|title| builder.report(title.text("a title"))).map(|t| t.contents);
+    let data = Data::gather(data, inputs, &mut builder.errors);
+    let (params, vars) = (builder.entries(params), builder.entries(vars));
+    // Without the declarations, every name would be reported as unknown.
+    let (Some(params), Some(vars)) = (params, vars) else { return Err(report(builder.errors)) };
+    builder.declare(&params, &vars, data);
+    builder.evaluator.budget.release();
+    builder.each(constraints, "a list of constraints", Builder::constraint);
+    builder.goals(solve);
+    builder.each(search, "a list of `Branch(…)`", Builder::branch);
+    let shown = builder.show(show, vars.len());
+    builder.require_lets_defined();
+    let unused = builder.unused(&params, &vars, &shown);
+    builder.finish(title, shown, unused)
+}
+
+/// Refuses what is no model, or one from a later release, before faults in its details.
+fn check_kind(root: Node) -> Result<(), Diagnostic> {
+    if root.arguments().is_none() || root.head().is_some_and(|head| head.raw() != "Model") {
+        let help = root.has_entries().then_some("if this is data, name the model first");
+        return Err(root.head().unwrap_or(root).expected("`Model(…)`").with_any_help(help));
+    }
+    match root.field("version") {
+        Some(version) if version.integer() != Some(VERSION) => Err(version
+            .expected(&format!("`version: {VERSION}`"))
+            .with_help("a later version of the format needs a later release of cpkit")),
+        _ => Ok(()),
+    }
+}
+
+/// In the order of their places, each once, and not too many.
+fn report(mut diagnostics: Vec<Diagnostic>) -> Diagnostics {
+    let mut seen = HashSet::new();
+    let place =
+        |fault: &Diagnostic| (fault.file().map(str::to_owned), fault.span().map(|s| s.start));
+    diagnostics.retain(|fault| seen.insert((place(fault), fault.message().to_owned())));
+    diagnostics.sort_by_cached_key(place);
+    if diagnostics.len() > MOST_SHOWN {
+        let more = count(diagnostics.len() - MOST_SHOWN, "more fault");
+        diagnostics.truncate(MOST_SHOWN);
+        diagnostics.push(Diagnostic::warning(format!("{more} not shown")));
+    }
+    diagnostics.into_iter().collect()
+}
+
+impl<'a> Builder<'a> {
+    fn report<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|fault| self.errors.push(fault)).ok()
+    }
+
+    fn refuse<T>(&mut self, fault: Diagnostic) -> Option<T> {
+        self.report(Err(fault))
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.evaluator.budget.is_spent()
+            || self.errors.len() + self.resolver.errors.len() > MOST_FAULTS
+    }
+
+    fn evaluate<T>(&mut self, job: impl FnOnce(&mut Evaluator<'a>) -> Evaluated<T>) -> Option<T> {
+        let result = (!self.has_given_up()).then(|| self.evaluator.attempt(job))?;
+        self.report(result)
+    }
+
+    /// Visits the items of an optional list.
+    fn each(
+        &mut self,
+        list: Option<Node<'a>>,
+        wanted: &str,
+        mut visit: impl FnMut(&mut Self, Node<'a>) -> Option<()>,
+    ) {
+        let Some(list) = list else { return };
+        let not_a_list = || list.expected(wanted).with_help("a list stands in `[…]`");
+        for item in self.report(list.items().ok_or_else(not_a_list)).into_iter().flatten() {
+            if self.has_given_up() {
+                return;
+            }
+            visit(self, item);
+        }
+    }
+
+    /// The fields of `node`, of which the first few are `required`.
+    fn fields(
+        &mut self,
+        node: Node<'a>,
+        names: &[&str],
+        required: usize,
+        usage: &str,
+    ) -> Option<Vec<Option<Node<'a>>>> {
+        let (owner, before) = (usage.split('(').next()?, self.errors.len());
+        let fields =
+            node.fields(owner, names, &mut self.errors).map_err(|fault| match fault.help() {
+                None => fault.with_help(format!("write {usage}")),
+                Some(_) => fault,
+            });
+        let fields = self.report(fields).filter(|_| self.errors.len() == before)?;
+        let Some(missing) = fields[..required].iter().position(Option::is_none) else {
+            return Some(fields);
+        };
+        let message = format!("`{owner}` lacks its field `{}`", names[missing]);
+        self.refuse(node.head().unwrap_or(node).error(message).with_help(format!("write {usage}")))
+    }
+
+    /// A string that is about to be parsed. Its tree takes about a unit of size for each byte.
+    fn text(&mut self, node: Node<'a>, wanted: &str) -> Option<Text<'a>> {
+        let text = self.report(node.text(wanted))?;
+        self.evaluate(|evaluator| evaluator.reserve(text.contents.len() as u64, &node.span()))?;
+        Some(text)
+    }
+
+    /// The expression in a string, before its names are resolved.
+    fn parse(&mut self, node: Node<'a>, wanted: &str) -> Option<Ast> {
+        let text = self.text(node, wanted)?;
+        self.report(Parser::expression(&text))
+    }
+
+    fn expression(&mut self, node: Node<'a>, wanted: &str) -> Option<Ast> {
+        let ast = self.parse(node, wanted)?;
+        self.resolver.resolve(ast)
+    }
+
+    fn finish(
+        self,
+        title: Option<String>,
+        shown: Vec<usize>,
+        unused: Vec<Diagnostic>,
+    ) -> Result<Program, Diagnostics> {
+        let Self { source, resolver, evaluator, origins, declarations, mut errors } = self;
+        errors.extend(resolver.errors);
+        // A fault hides uses, and cuts loops short, so the warnings beside it would be false.
+        if !errors.is_empty() {
+            return Err(report(errors));
+        }
+        let warnings = report([resolver.warnings, evaluator.warnings, unused].concat()).to_vec();
+        let (model, source, scope) = (evaluator.model, source.clone(), resolver.scope);
+        Ok(Program { model, source, title, warnings, declarations, shown, origins, scope })
+    }
+}

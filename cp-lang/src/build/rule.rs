@@ -1,0 +1,182 @@
+//! Constraints as they are written, with their expressions parsed, before they are unrolled.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use cp_core::Strength;
+
+use super::Builder;
+use super::globals::{Global, Signature};
+use crate::outline::Node;
+use crate::program::origin::{Name, Site};
+use crate::syntax::{Ast, Generator, Parser};
+
+pub(super) enum Rule {
+    Holds(Ast),
+    Global(Global),
+    All(Vec<Rule>),
+    ForAll(Loop),
+    If(Ast, Box<Rule>),
+    Strength(Strength, Box<Rule>),
+    /// Whatever the body gives is one constraint of the model.
+    Posted(Posted),
+}
+
+pub(super) struct Loop {
+    pub generators: Vec<Generator>,
+    pub span: Range<usize>,
+    pub body: Box<Rule>,
+    /// Whether it has had a turn; `None` until it is reached.
+    pub has_run: Cell<Option<bool>>,
+}
+
+pub(super) struct Posted {
+    pub site: usize,
+    pub span: Range<usize>,
+    /// The expressions in the braces of its name; `None` if it goes by its loop values.
+    pub holes: Option<Vec<Ast>>,
+    pub body: Box<Rule>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Holds,
+    ForAll,
+    All,
+    If,
+    Named,
+    Strength,
+    Global(&'static Signature),
+}
+
+const STRUCTURE: [(&str, Form); 6] = [
+    ("Holds", Form::Holds),
+    ("ForAll", Form::ForAll),
+    ("All", Form::All),
+    ("If", Form::If),
+    ("Named", Form::Named),
+    ("Strength", Form::Strength),
+];
+
+const STRENGTHS: [(&str, Strength); 3] =
+    [("Value", Strength::Value), ("Bounds", Strength::Bounds), ("Domain", Strength::Domain)];
+
+/// What stands around a constraint.
+#[derive(Clone, Default)]
+pub(super) struct Around {
+    /// Some `Named` has already claimed it.
+    named: bool,
+    /// The condition of each `If`, outermost first.
+    conditions: Vec<Range<usize>>,
+    /// The outermost `If` or `Strength` that holds nothing else.
+    wrapper: Option<Range<usize>>,
+}
+
+impl Around {
+    fn wrapped_by(&self, node: Node) -> Self {
+        Self { wrapper: self.wrapper.clone().or(Some(node.span())), ..self.clone() }
+    }
+
+    fn among_others(&self) -> Self {
+        Self { wrapper: None, ..self.clone() }
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn rule(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        if node.string().is_some() {
+            let help = format!("write Holds({})", node.raw());
+            return self.refuse(node.expected("a constraint").with_help(help));
+        }
+        let globals =
+            Signature::ALL.iter().map(|signature| (signature.name, Form::Global(signature)));
+        let forms: Vec<_> = STRUCTURE.into_iter().chain(globals).collect();
+        match self.report(node.variant("constraint", &forms))? {
+            Form::Holds => {
+                let [text] = self.report(node.exactly("Holds(\"condition\")"))?;
+                let condition = self.expression(text, "a condition")?;
+                self.unnamed(Rule::Holds(condition), node, around)
+            }
+            Form::Global(signature) => {
+                let global = self.global(signature, node)?;
+                self.unnamed(Rule::Global(global), node, around)
+            }
+            Form::ForAll => self.for_all(node, around),
+            Form::All => self.all(node, around),
+            Form::If => self.guarded(node, around),
+            Form::Named => self.named(node, around),
+            Form::Strength => {
+                let [strength, body] = self.report(node.exactly("Strength(Domain, constraint)"))?;
+                let strength = self.report(strength.choice("strength", &STRENGTHS));
+                let body = self.rule(body, &around.wrapped_by(node));
+                Some(Rule::Strength(strength?, body?.into()))
+            }
+        }
+    }
+
+    fn for_all(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        let [head, body] = self.report(node.exactly("ForAll(\"i in 1..n\", constraint)"))?;
+        let text = self.text(head, "generators")?;
+        let mut generators = self.report(Parser::loop_head(&text))?;
+        let depth = self.resolver.locals.len();
+        let can_run = self.resolver.enter(&mut generators);
+        let body = self.rule(body, &around.among_others());
+        self.resolver.leave(depth);
+        let (span, has_run) = (head.span(), Cell::new(None));
+        can_run.then_some(Rule::ForAll(Loop { generators, span, body: body?.into(), has_run }))
+    }
+
+    /// The sound parts are kept, since unrolling them may show more faults.
+    fn all(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        let [list] = self.report(node.exactly("All([constraint, …])"))?;
+        let (around, mut parts) = (around.among_others(), Vec::new());
+        self.each(Some(list), "a list of constraints", |this, part| {
+            this.rule(part, &around).map(|rule| parts.push(rule))
+        });
+        Some(Rule::All(parts))
+    }
+
+    fn guarded(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        let [text, body] = self.report(node.exactly("If(\"condition\", constraint)"))?;
+        let condition = self.expression(text, "a condition");
+        let mut around = around.wrapped_by(node);
+        around.conditions.push(text.span());
+        let body = self.rule(body, &around);
+        Some(Rule::If(condition?, body?.into()))
+    }
+
+    fn named(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        let [name, body] = self.report(node.exactly("Named(\"name\", constraint)"))?;
+        let template = self.template(name);
+        let body = self.rule(body, &Around { named: true, ..Around::default() });
+        let ((pieces, holes), body) = (template?, body?);
+        if around.named {
+            return Some(body);
+        }
+        Some(self.posted(Site { span: node.span(), name: Name::Pieces(pieces) }, Some(holes), body))
+    }
+
+    fn template(&mut self, name: Node<'a>) -> Option<(Vec<String>, Vec<Ast>)> {
+        let text = self.text(name, "a name")?;
+        let (pieces, holes) = self.report(Parser::template(&text))?;
+        let holes = holes.into_iter().map(|hole| self.resolver.resolve(hole));
+        Some((pieces, holes.collect::<Option<_>>()?))
+    }
+
+    fn unnamed(&mut self, rule: Rule, node: Node, around: &Around) -> Option<Rule> {
+        if around.named {
+            return Some(rule);
+        }
+        let (conditions, loops) = (around.conditions.clone(), self.resolver.locals.clone());
+        let size = 3 + (conditions.len() + loops.len()) as u64 / 2;
+        self.evaluate(|evaluator| evaluator.grow(size, &node.span()))?;
+        let span = around.wrapper.clone().unwrap_or(node.span());
+        let name = Name::Text { conditions, constraint: node.span(), loops };
+        Some(self.posted(Site { span, name }, None, rule))
+    }
+
+    fn posted(&mut self, site: Site, holes: Option<Vec<Ast>>, body: Rule) -> Rule {
+        let span = site.span.clone();
+        Rule::Posted(Posted { site: self.origins.add_site(site), span, holes, body: body.into() })
+    }
+}

@@ -1,0 +1,126 @@
+//! Tells a table's values from what stands around them: titles, notes, a header and labels.
+
+use super::cells::Sheet;
+use super::grid::{Block, Cell, Grid};
+use crate::Axis;
+use crate::data::number;
+
+/// How many rows of titles, or of notes, a table may have.
+pub(super) const MOST_TITLES: usize = 30;
+/// How many cells of a row or column are looked at to see what it holds.
+const SAMPLE: usize = 200;
+
+/// What runs down the rows and across the columns; `None` for any number of unnamed things.
+#[derive(Clone, Copy)]
+pub(super) struct Sides<'a> {
+    pub down: Option<&'a Axis>,
+    pub across: Option<&'a Axis>,
+}
+
+impl Sides<'_> {
+    pub fn swapped(self) -> Self {
+        Self { down: self.across, across: self.down }
+    }
+}
+
+impl Sheet<'_> {
+    /// The grid without the titles above it and the notes below.
+    pub fn block<'g>(&self, grid: &'g Grid) -> Block<'g> {
+        let filled = |row: usize| grid.filled(row).count();
+        let wide = (0..grid.height()).rev().take(SAMPLE).filter(|&row| !self.only_words(grid, row));
+        let wide = wide.map(filled).max().unwrap_or(0);
+        let is_aside = |row: usize| {
+            let opens = |cell| self.is_words(cell) && !self.is_label(cell);
+            grid.filled(row).next().is_some_and(opens) && filled(row) != wide
+        };
+        let is_note = |&row: &usize| wide > 1 && is_aside(row) && self.only_words(grid, row);
+        let notes = (1..grid.height()).rev().take(MOST_TITLES).take_while(is_note).count();
+        let end = grid.height() - notes;
+
+        // A title may hold a number or a date, but only a row of words shows that it was a title.
+        let above =
+            (0..end.min(MOST_TITLES)).take_while(|&r| is_aside(r) || self.only_words(grid, r));
+        let start = above.filter(|&row| self.only_words(grid, row)).last().map_or(0, |last| {
+            let heads_columns = filled(last) == wide
+                || filled(last) + 1 == wide && (wide > 2 || grid.cell(last, 0).is_blank())
+                || grid.filled(last).any(|cell| self.is_label(cell));
+            last + usize::from(!heads_columns)
+        });
+        let mut block = Block::new(grid, start..end);
+        block.header_shifted = block.height() > 1
+            && block.width() > 2
+            && block.cell(0, block.width() - 1).is_blank()
+            && block.row(0).take(block.width() - 1).all(|cell| self.is_words(cell))
+            && self.mostly_words(block.column(0).skip(1));
+        block
+    }
+
+    fn only_words(&self, grid: &Grid, row: usize) -> bool {
+        let is_comment = grid.filled(row).next().is_some_and(|c| self.text(c).starts_with("# "));
+        is_comment || grid.filled(row).take(SAMPLE).all(|cell| self.is_words(cell))
+    }
+
+    fn is_label(&self, cell: Cell) -> bool {
+        self.wanted.axes.iter().any(|axis| self.position(cell, axis.as_ref()).is_some())
+    }
+
+    fn mostly_words(&self, cells: impl Iterator<Item = Cell> + Clone) -> bool {
+        let cells = cells.take(SAMPLE).filter(|cell| !cell.is_blank());
+        2 * cells.clone().filter(|&cell| self.is_words(cell)).count() > cells.count()
+    }
+
+    /// Whether the first row heads the columns. Ask of the transposed block about a label column.
+    pub fn has_header(&self, block: &Block, sides: Sides) -> bool {
+        let corner = block.cell(0, 0);
+        if self.mostly_words(block.row(0).skip(usize::from(block.width() > 1))) {
+            // One misspelt value does not make a header of the first of two columns' rows.
+            return block.width() != 2 || self.position(corner, sides.down).is_none() || {
+                self.position(block.cell(0, 1), sides.across).is_some()
+            };
+        }
+        // A header that looks like values needs more to show for itself.
+        let spare_row = sides.down.map(|axis| block.height() == axis.len() + 1);
+        let named = sides.across.is_some_and(|axis| axis.names.is_some());
+        let open_corner = corner.is_blank()
+            || self.is_words(corner) && self.position(corner, sides.down).is_none();
+        let after_corner = open_corner
+            && spare_row.unwrap_or(named || corner.is_blank())
+            && self.lists_indices(block.row(0).skip(1), sides.across);
+        after_corner
+            || named && spare_row == Some(true) && self.lists_indices(block.row(0), sides.across)
+    }
+
+    /// Whether the cells are the axis's labels in any order, or else count up from its start.
+    fn lists_indices(
+        &self,
+        cells: impl Iterator<Item = Cell> + Clone,
+        axis: Option<&Axis>,
+    ) -> bool {
+        if let Some(named) = axis.filter(|axis| axis.names.is_some()) {
+            let positions: Option<Vec<_>> = cells.clone().map(|c| self.position(c, axis)).collect();
+            return positions.is_some_and(|mut positions| {
+                positions.sort_unstable();
+                positions.into_iter().eq(0..named.len())
+            });
+        }
+        let numbers = cells.map(|cell| number::cell(&self.text(cell)).ok());
+        let counts_from = |first: i64| {
+            numbers.clone().zip(0..).all(|(n, step)| n.is_some() && n == first.checked_add(step))
+        };
+        numbers.clone().next().is_some()
+            && [0, 1].into_iter().chain(axis.map(Axis::first)).any(counts_from)
+    }
+
+    /// Whether the names show that rows and columns have changed places.
+    pub fn is_sideways(&self, block: &Block, sides: Sides) -> bool {
+        let matches = |sides: Sides| {
+            let header = block.row(0).take(SAMPLE).map(|cell| (cell, sides.across));
+            let labels = block.column(0).take(SAMPLE).map(|cell| (cell, sides.down));
+            let named = |&(cell, axis): &(Cell, _)| {
+                self.is_words(cell) && self.position(cell, axis).is_some()
+            };
+            header.skip(1).chain(labels.skip(1)).filter(named).count()
+        };
+        matches(sides.swapped()) > matches(sides)
+    }
+}

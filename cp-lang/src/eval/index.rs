@@ -1,0 +1,216 @@
+//! Elements and slices of arrays.
+
+use std::sync::Arc;
+
+use cp_core::Expr;
+
+use super::{Evaluated, Evaluator};
+use crate::diagnostic::words::count;
+use crate::syntax::{Ast, Kind};
+use crate::value::{Array, Lookup, Tag, Traits, Value};
+use crate::{Axis, Diagnostic};
+
+/// What one index picks along its axis.
+enum Selection {
+    /// Positions from 0.
+    Fixed(Vec<usize>),
+    Variable(Expr, Traits),
+}
+
+impl Evaluator<'_> {
+    pub(super) fn index(&mut self, base: &Ast, indices: &[Ast], ast: &Ast) -> Evaluated {
+        let computed;
+        let value = match &base.kind {
+            Kind::Known(value) => value,
+            _ => {
+                computed = self.value(base)?;
+                &computed
+            }
+        };
+        let array = match value {
+            Value::Array(array) if array.axes.len() == indices.len() => array,
+            other => return Err(self.wrong_index_count(base, other, indices.len(), ast)),
+        };
+        let mut position = 0;
+        for (done, (axis, index)) in array.axes.iter().zip(indices).enumerate() {
+            match self.index_value(index)? {
+                Some(Value::Int(at, _)) => {
+                    position = position * axis.len + self.position(axis, at, base, index)?;
+                }
+                pending => {
+                    return self.select(array, (position, done, pending), base, indices, ast);
+                }
+            }
+        }
+        Ok(array.items[position].clone())
+    }
+
+    /// `None` for `..`.
+    #[inline]
+    fn index_value(&mut self, index: &Ast) -> Evaluated<Option<Value>> {
+        if let Kind::Whole = index.kind { Ok(None) } else { self.value(index).map(Some) }
+    }
+
+    #[inline]
+    fn position(&self, axis: &Axis, at: i64, base: &Ast, index: &Ast) -> Evaluated<usize> {
+        axis.position(at).ok_or_else(|| self.out_of_range(axis, at, base, index))
+    }
+
+    #[cold]
+    fn out_of_range(&self, axis: &Axis, at: i64, base: &Ast, index: &Ast) -> Diagnostic {
+        let (array, first, last) = (self.quote(base), axis.first, axis.last());
+        let message = match axis.set_name() {
+            _ if axis.is_empty() => format!("the index {at} is out of range: {array} is empty"),
+            None => format!("the index {at} is out of range: {array} has the indices {axis} here"),
+            Some(_) => format!(
+                "the index {at} is out of range: {array} has the indices `{axis}` here, \
+                 which are {first}..{last}"
+            ),
+        };
+        let help = "narrow the loop, or put a constant condition that rules it out on its left";
+        self.error(&index.span, message).with_any_help((!self.locals.is_empty()).then_some(help))
+    }
+
+    #[cold]
+    fn wrong_index_count(&self, base: &Ast, value: &Value, given: usize, ast: &Ast) -> Diagnostic {
+        let name = self.quote(base);
+        let Value::Array(array) = value else {
+            let help = "make a list of its members first, as in `[v for v in s]`";
+            let fault = self.error(&ast.span, format!("{name} is {}, not an array", value.kind()));
+            return fault.with_any_help((!value.is_scalar()).then_some(help));
+        };
+        let axes: Vec<_> = array.axes.iter().map(Axis::to_string).collect();
+        let message = format!("{name} takes {}, and is given {given}", count(axes.len(), "index"));
+        let help = "write `x[i, j]` for an element, and `x[i, ..]` for a row";
+        self.error(&ast.span, message)
+            .with_note(format!("its indices are {}", axes.join(", ")))
+            .with_any_help((given < axes.len()).then_some(help))
+    }
+
+    /// Goes on from the first index that is not a plain integer: `done` of them led to `position`,
+    /// and `pending` is the value of the next.
+    fn select(
+        &mut self,
+        array: &Array,
+        (mut position, done, mut pending): (usize, usize, Option<Value>),
+        base: &Ast,
+        indices: &[Ast],
+        ast: &Ast,
+    ) -> Evaluated {
+        let mut selections = Vec::with_capacity(indices.len());
+        for axis in array.axes[..done].iter().rev() {
+            selections.insert(0, Selection::Fixed(vec![position % axis.len]));
+            position /= axis.len;
+        }
+        let mut is_slice = false;
+        for (at, (axis, index)) in array.axes.iter().zip(indices).enumerate().skip(done) {
+            let value = if at == done { pending.take() } else { self.index_value(index)? };
+            is_slice |= value.as_ref().is_none_or(|value| !value.is_scalar());
+            selections.push(self.selection(axis, value, base, index)?);
+        }
+        let mut items = self.gather(array, &selections, base, ast)?;
+        Ok(if is_slice { Array::list(items) } else { items.remove(0) })
+    }
+
+    fn selection(
+        &mut self,
+        axis: &Axis,
+        value: Option<Value>,
+        base: &Ast,
+        index: &Ast,
+    ) -> Evaluated<Selection> {
+        let positions: Vec<_> = match value {
+            None => (0..axis.len).collect(),
+            Some(Value::Set(set, _)) => set
+                .iter()
+                .map(|at| self.position(axis, at, base, index))
+                .collect::<Evaluated<_>>()?,
+            Some(list @ Value::Array(_)) => {
+                return Err(self.mismatch(index, "an integer or a range as the index", &list));
+            }
+            Some(scalar) => match scalar.as_int() {
+                Some(at) => vec![self.position(axis, at, base, index)?],
+                None => {
+                    let (term, traits) = self.term(scalar, index)?;
+                    return Ok(Selection::Variable(term, traits));
+                }
+            },
+        };
+        self.work(positions.len() as u64, &index.span)?;
+        Ok(Selection::Fixed(positions))
+    }
+
+    /// The selected elements, in row order.
+    fn gather(
+        &mut self,
+        array: &Array,
+        selections: &[Selection],
+        base: &Ast,
+        ast: &Ast,
+    ) -> Evaluated<Vec<Value>> {
+        let mut positions = vec![0];
+        for (axis, selection) in array.axes.iter().zip(selections) {
+            let steps = if let Selection::Fixed(steps) = selection { &steps[..] } else { &[0] };
+            let rows = positions.iter().map(|position| position * axis.len.max(1));
+            positions = rows.flat_map(|row| steps.iter().map(move |step| row + step)).collect();
+            self.work(positions.len() as u64, &ast.span)?;
+        }
+        if selections.iter().all(|selection| matches!(selection, Selection::Fixed(_))) {
+            self.grow(positions.len() as u64, &ast.span)?;
+            return Ok(positions.into_iter().map(|at| array.items[at].clone()).collect());
+        }
+        let lookup = self.lookup(array, base)?;
+        positions.into_iter().map(|at| self.look_up(array, lookup, selections, at, ast)).collect()
+    }
+
+    /// One element that variables choose. `position` holds the steps along the other axes.
+    fn look_up(
+        &mut self,
+        array: &Array,
+        lookup: &Lookup,
+        selections: &[Selection],
+        mut position: usize,
+        ast: &Ast,
+    ) -> Evaluated {
+        let (mut traits, mut axes) = (lookup.traits, Vec::with_capacity(selections.len()));
+        for (axis, selection) in array.axes.iter().zip(selections).rev() {
+            let index = match selection {
+                Selection::Fixed(_) => (axis.first + (position % axis.len) as i64).into(),
+                Selection::Variable(index, index_traits) => {
+                    let inside = |(min, max)| axis.position(min).and(axis.position(max)).is_some();
+                    traits = traits.and(*index_traits);
+                    traits.partial |= !self.bounds(index).is_some_and(inside);
+                    index.clone()
+                }
+            };
+            position /= axis.len.max(1);
+            axes.push((index, axis.first, axis.len));
+        }
+        let traits = self.operation(2 + axes.len(), traits, ast)?;
+        let element = Expr::lookup(lookup.entries.clone(), axes.into_iter().rev());
+        if array.conditions {
+            let traits = Traits { partial: false, ..self.operation(2, traits, ast)? };
+            return Ok(Value::Cond(element.equals(1), traits));
+        }
+        Ok(Value::Term(element, Traits { tag: lookup.traits.tag, ..traits }))
+    }
+
+    fn lookup<'v>(&mut self, array: &'v Array, base: &Ast) -> Evaluated<&'v Lookup> {
+        if let Some(lookup) = array.lookup.get() {
+            return Ok(lookup);
+        }
+        self.grow(array.items.len() as u64 / 2, &base.span)?;
+        let items = array.items.iter();
+        let Some(entries) =
+            items.clone().cloned().map(Value::into_expr).collect::<Option<Arc<_>>>()
+        else {
+            let message = format!("a variable cannot index {}, which holds sets", self.quote(base));
+            let help = "loop over the indices, as in `ForAll(\"i in s\", If(\"x == i\", …))`";
+            return Err(self.error(&base.span, message).with_help(help));
+        };
+        let tag = Tag::common(items.clone().map(|item| item.traits().tag));
+        let traits =
+            Traits { tag, ..items.map(Value::traits).fold(Traits::default(), Traits::and) };
+        Ok(array.lookup.get_or_init(|| Lookup { entries, traits }))
+    }
+}

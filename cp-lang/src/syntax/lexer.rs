@@ -1,0 +1,153 @@
+//! Cuts the text of an expression into tokens.
+
+use std::ops::Range;
+
+use crate::Diagnostic;
+use crate::diagnostic::words::quote;
+use crate::outline::Text;
+
+const RESERVED: [&str; 11] =
+    ["if", "then", "else", "and", "or", "not", "in", "for", "where", "true", "false"];
+
+/// Longer symbols come before their prefixes. A symbol with a cure is from some other language.
+const SYMBOLS: [(&str, Option<&str>); 48] = [
+    (",", None),
+    ("[", None),
+    ("]", None),
+    ("(", None),
+    (")", None),
+    ("{", None),
+    ("}", None),
+    ("<->", None),
+    ("->", None),
+    ("==", None),
+    ("!=", None),
+    ("<=>", Some("write `<->` for \"exactly when\"")),
+    ("<=", None),
+    (">=", None),
+    ("++", None),
+    ("..=", Some("write `..`, which includes both ends")),
+    ("...", Some("a range is written `1..9`")),
+    ("..", None),
+    ("<>", Some("write `!=`")),
+    ("=<", Some("write `<=`")),
+    ("=>", Some("write `->` for \"implies\", or `>=` to compare")),
+    ("**", Some("write `^` for a power")),
+    ("//", Some("write `/` to divide; a comment cannot stand inside a string")),
+    ("/\\", Some("write `and`")),
+    ("\\/", Some("write `or`")),
+    ("<", None),
+    (">", None),
+    ("+", None),
+    ("-", None),
+    ("*", None),
+    ("/", None),
+    ("%", None),
+    ("^", None),
+    ("=", Some("write `==` to compare")),
+    ("&&", Some("write `and`")),
+    ("&", Some("write `and`")),
+    ("||", Some("write `or`")),
+    ("|", Some("write `or` between conditions, and `[e for i in s]` for a list")),
+    ("!", Some("write `not`")),
+    (":", Some("write `a..b` for a range, and `where` before a loop's condition")),
+    ("\"", Some("write a label in single quotes, as in 'red'")),
+    ("‘", Some("write a label in straight single quotes, as in 'red'")),
+    ("≤", Some("write `<=`")),
+    ("≥", Some("write `>=`")),
+    ("≠", Some("write `!=`")),
+    ("−", Some("write the plain minus sign, `-`")),
+    ("×", Some("write `*`")),
+    ("∈", Some("write `in`")),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Token {
+    Int(i64),
+    Name,
+    Label,
+    /// A symbol or a reserved word.
+    Fixed(&'static str),
+    End,
+}
+
+fn starts_name(c: char) -> bool {
+    c.is_alphabetic() || c == '_'
+}
+
+fn continues_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Why expressions could not use this name, if they could not.
+pub(crate) fn name_fault(name: &str) -> Option<&'static str> {
+    if RESERVED.contains(&name) {
+        Some("it is a reserved word")
+    } else if name == "_" {
+        Some("it stands for the length of the data")
+    } else if !name.starts_with(starts_name) || !name.chars().all(continues_name) {
+        Some("a name has only letters, digits and `_`, and does not start with a digit")
+    } else {
+        None
+    }
+}
+
+/// The first token in these bytes of the text, and the bytes that it takes.
+pub(super) fn next_token(
+    text: &Text,
+    within: Range<usize>,
+) -> Result<(Token, Range<usize>), Diagnostic> {
+    let rest = text.contents[within.clone()].trim_start();
+    let start = within.end - rest.len();
+    let word = &rest[..rest.find(|c| !continues_name(c)).unwrap_or(rest.len())];
+    let fault = |length: usize, message: String| text.error(start..start + length, message);
+    let (token, length) = match rest.chars().next() {
+        None => return Ok((Token::End, within.start..within.start)),
+        Some('0'..='9') => {
+            (Token::Int(number(text, start, word, &rest[word.len()..])?), word.len())
+        }
+        Some('\'') => {
+            let unclosed = || fault(1, "this label is never closed".into());
+            (Token::Label, label_length(rest).ok_or_else(unclosed)?)
+        }
+        Some(first) if starts_name(first) => {
+            let reserved = RESERVED.iter().find(|reserved| **reserved == word);
+            (reserved.map_or(Token::Name, |reserved| Token::Fixed(reserved)), word.len())
+        }
+        Some(first) => match SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
+            Some((symbol, None)) => (Token::Fixed(symbol), symbol.len()),
+            Some((symbol, Some(cure))) => {
+                let foreign = fault(symbol.len(), format!("`{symbol}` is not an operator"));
+                return Err(foreign.with_help(*cure));
+            }
+            None => {
+                let message = format!("unexpected character `{}`", first.escape_debug());
+                return Err(fault(first.len_utf8(), message));
+            }
+        },
+    };
+    Ok((token, start..start + length))
+}
+
+fn number(text: &Text, start: usize, word: &str, after: &str) -> Result<i64, Diagnostic> {
+    let decimals = after.strip_prefix('.').unwrap_or("").bytes().take_while(u8::is_ascii_digit);
+    if let decimals @ 1.. = decimals.count() {
+        let span = start..start + word.len() + 1 + decimals;
+        let message = format!("{} is not an integer", quote(&text.contents[span.clone()]));
+        return Err(text.error(span, message).with_help("scale the quantities up to integers"));
+    }
+    let fault = |what| text.error(start..start + word.len(), format!("{} {what}", quote(word)));
+    if !word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') {
+        return Err(fault("is not a number").with_help("write a product with `*`, as in `2 * x`"));
+    }
+    word.replace('_', "").parse().map_err(|_| fault("does not fit in 64 bits"))
+}
+
+/// The length of the label that `rest` starts with, both quotes included. `''` is a quote.
+fn label_length(rest: &str) -> Option<usize> {
+    let mut end = 0;
+    while rest[end..].starts_with('\'') {
+        end += rest[end + 1..].find('\'')? + 2;
+    }
+    Some(end)
+}
