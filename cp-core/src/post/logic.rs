@@ -33,6 +33,11 @@ impl Poster<'_> {
         all
     }
 
+    /// An atom that holds exactly when one of these does.
+    pub fn disjunction(&mut self, atoms: &[Atom]) -> Atom {
+        !self.conjunction(&atoms.iter().map(|&atom| !atom).collect::<SmallVec<[Atom; 4]>>())
+    }
+
     /// A view that is 1 where the atom holds, and 0 elsewhere.
     pub fn indicator(&mut self, atom: Atom) -> View {
         if self.is_true(atom) || self.is_false(atom) {

@@ -2,12 +2,19 @@
 
 mod all_different;
 mod arithmetic;
+mod counting;
+mod diagram;
 mod element;
+mod extensional;
+mod inverse;
 mod linear;
 mod logic;
+mod ordering;
 mod routing;
 mod scheduling;
 mod values;
+
+pub(crate) use diagram::{Diagram, Step};
 
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
@@ -81,14 +88,14 @@ impl<'a> Poster<'a> {
             Primitive::Max { terms, result } => self.maximum(terms, *result),
             Primitive::Element { index, array, result } => self.element(*index, array, *result),
             Primitive::AllDifferent { terms, except } => self.all_different(terms, except),
-            Primitive::DistinctValues { .. }
-            | Primitive::Table { .. }
-            | Primitive::Regular { .. }
-            | Primitive::Inverse { .. }
-            | Primitive::Cardinality { .. }
-            | Primitive::BinPacking { .. }
-            | Primitive::Lex { .. }
-            | Primitive::ValuePrecedence { .. } => todo!("globals"),
+            Primitive::DistinctValues { terms, result } => self.distinct_values(terms, *result),
+            Primitive::Table { terms, table, allowed } => self.table(terms, table, *allowed),
+            Primitive::Regular { terms, automaton } => self.regular(terms, automaton),
+            Primitive::Inverse { f, g } => self.inverse(f, g),
+            Primitive::Cardinality { terms, counts } => self.cardinality(terms, counts),
+            Primitive::BinPacking { items, loads } => self.bin_packing(items, loads),
+            Primitive::Lex { a, b, strict } => self.lex(a, b, *strict),
+            Primitive::ValuePrecedence { chain, terms } => self.value_precedence(chain, terms),
 
             // Scheduling, packing and routing.
             Primitive::Circuit { next, partial } => self.circuit(next, *partial),
