@@ -26,6 +26,11 @@ impl Rng {
         min.wrapping_add_unsigned(((u128::from(self.next()) * count) >> 64) as u64)
     }
 
+    /// A number from 0 up to 1.
+    pub fn fraction(&mut self) -> f64 {
+        (self.next() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
     pub fn chance(&mut self, probability: f64) -> bool {
         (self.next() as f64) < probability * u64::MAX as f64
     }

@@ -10,6 +10,7 @@ pub(crate) use parts::Part;
 
 use crate::compile::Recovery;
 use crate::kernel::{Atom, VarId, View};
+use crate::model::Relation;
 use crate::{Automaton, ConstraintId, Expr, IntSet, Pick, Strength, Table, ValueOrder};
 
 #[derive(Clone, Debug, Default)]
@@ -78,6 +79,24 @@ pub(crate) enum Image {
 }
 
 impl Image {
+    /// The atom that compares it with a value.
+    pub fn atom(self, relation: Relation, value: i64) -> Atom {
+        match self {
+            Self::View(view) => match relation {
+                Relation::AtLeast => view.at_least(value),
+                Relation::AtMost => view.at_most(value),
+                Relation::Equal => view.equals(value),
+                Relation::Unequal => view.differs_from(value),
+            },
+            Self::Truth(truth) => match [0, 1].map(|own| relation.holds(own, value)) {
+                [true, true] => Atom::TRUE,
+                [false, true] => truth,
+                [true, false] => !truth,
+                [false, false] => Atom::FALSE,
+            },
+        }
+    }
+
     pub fn var(self) -> VarId {
         match self {
             Self::View(view) => view.var(),
@@ -234,6 +253,10 @@ pub(crate) enum Primitive {
         a: Vec<View>,
         b: Vec<View>,
         strict: bool,
+    },
+    Custom {
+        terms: Vec<View>,
+        propagator: std::sync::Arc<dyn crate::custom::Propagator>,
     },
     ValuePrecedence {
         chain: Vec<i64>,

@@ -62,6 +62,7 @@ impl Primitive {
             | Self::Table { terms, .. }
             | Self::Regular { terms, .. }
             | Self::Circuit { next: terms, .. }
+            | Self::Custom { terms, .. }
             | Self::ValuePrecedence { terms, .. } => each(terms, visit),
             Self::Inverse { f: a, g: b } | Self::Lex { a, b, .. } => {
                 each(a.iter_mut().chain(b), visit);

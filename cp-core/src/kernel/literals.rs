@@ -133,6 +133,15 @@ impl Literals {
         Lit(lit.0 & !1 | u32::from(self.phases[lit.pair()]))
     }
 
+    pub fn phases(&self) -> &[bool] {
+        &self.phases
+    }
+
+    /// Undoes what a passing search did to the saved phases.
+    pub fn restore_phases(&mut self, phases: &[bool]) {
+        self.phases[..phases.len()].copy_from_slice(phases);
+    }
+
     /// The literal that raises a two-valued variable's bound.
     #[inline]
     pub fn flag(&self, signed: Signed) -> Option<Lit> {
@@ -330,6 +339,7 @@ impl Literals {
         // A spare literal looks settled, so that no search branches on it.
         for lit in &self.spare {
             self.truth[lit.index()] = true;
+            self.causes[lit.pair()] = Position::ROOT;
         }
     }
 }

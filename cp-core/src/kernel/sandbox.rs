@@ -21,6 +21,13 @@ impl Kernel {
         key
     }
 
+    /// At the root: adds `key → a ≤ b`, until the sandbox closes.
+    pub fn add_order(&mut self, a: View, b: View, key: Atom) {
+        if let Some(gap) = a.offset.checked_sub(b.offset).filter(|_| a.var() != b.var()) {
+            self.add_edge(a.signed, gap, b.signed, key, None);
+        }
+    }
+
     /// Lays the floor over the decisions made so far.
     pub fn lay_floor(&mut self) {
         let level = self.level();

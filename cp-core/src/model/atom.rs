@@ -10,6 +10,17 @@ pub(crate) enum Relation {
     Unequal,
 }
 
+impl Relation {
+    pub(crate) fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::AtLeast => left >= right,
+            Self::AtMost => left <= right,
+            Self::Equal => left == right,
+            Self::Unequal => left != right,
+        }
+    }
+}
+
 /// One of `x ≥ v`, `x ≤ v`, `x = v` and `x ≠ v`: what decisions, assumptions and reasons are made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atom {
@@ -46,12 +57,7 @@ impl Atom {
 
     /// Whether it holds when its variable takes `value`.
     pub fn admits(self, value: i64) -> bool {
-        match self.relation {
-            Relation::AtLeast => value >= self.value,
-            Relation::AtMost => value <= self.value,
-            Relation::Equal => value == self.value,
-            Relation::Unequal => value != self.value,
-        }
+        self.relation.holds(value, self.value)
     }
 }
 

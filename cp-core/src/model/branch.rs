@@ -1,6 +1,9 @@
 //! Advice on how to search.
 
+use std::sync::Arc;
+
 use super::expr::{Expr, list};
+use crate::custom::Brancher;
 
 /// Which unfixed variable to branch on next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,18 +62,24 @@ pub struct Branch {
     pub(crate) terms: Vec<Expr>,
     pub(crate) picks: Vec<Pick>,
     pub(crate) value: ValueOrder,
+    pub(crate) custom: Option<Arc<dyn Brancher>>,
 }
 
 impl Branch {
     /// Branches on the terms: smallest domain first, ties to the greatest degree, least value first.
     pub fn on(terms: impl IntoIterator<Item = impl Into<Expr>>) -> Self {
         let picks = vec![Pick::MinDomain, Pick::MaxDegree];
-        Self { terms: list(terms), picks, value: ValueOrder::Min }
+        Self { terms: list(terms), picks, value: ValueOrder::Min, custom: None }
     }
 
     /// Sets the variable order. Each entry breaks the ties of the one before; the list's order is last.
     pub fn pick(self, picks: impl IntoIterator<Item = Pick>) -> Self {
         Self { picks: picks.into_iter().collect(), ..self }
+    }
+
+    /// Lets a [brancher of your own](crate::custom) choose the decisions on these terms.
+    pub fn custom(self, brancher: impl Brancher) -> Self {
+        Self { custom: Some(Arc::new(brancher)), ..self }
     }
 
     /// Sets the value order.

@@ -111,6 +111,13 @@ impl<'a> Evaluator<'a> {
                 let (a, b) = (self.values(a)?, self.values(b)?);
                 if *strict { a < b } else { a <= b }
             }
+            Global::Custom { terms, propagator } => {
+                let values = self
+                    .values(terms)?
+                    .into_iter()
+                    .map(|value| value.try_into().or(Err(NoValue::Overflow)));
+                propagator.holds(&values.collect::<Value<Vec<i64>>>()?)
+            }
             Global::ValuePrecedence { chain, terms } => {
                 let values = self.values(terms)?;
                 let first = |v: i64| values.iter().position(|&x| x == v.into());

@@ -113,6 +113,10 @@ pub(crate) enum Global {
         b: Vec<Expr>,
         strict: bool,
     },
+    Custom {
+        terms: Vec<Expr>,
+        propagator: std::sync::Arc<dyn crate::custom::Propagator>,
+    },
     ValuePrecedence {
         chain: Vec<i64>,
         terms: Vec<Expr>,
@@ -249,6 +253,17 @@ impl Constraint {
     ) -> Self {
         let chain = chain.into_iter().collect();
         Self::global(Global::ValuePrecedence { chain, terms: list(terms) })
+    }
+
+    /// A constraint with a [propagator of your own](crate::custom), over these terms.
+    pub fn custom(
+        terms: impl IntoIterator<Item = impl Into<Expr>>,
+        propagator: impl crate::custom::Propagator,
+    ) -> Self {
+        Self::global(Global::Custom {
+            terms: list(terms),
+            propagator: std::sync::Arc::new(propagator),
+        })
     }
 
     /// Required only where the condition holds.

@@ -78,6 +78,7 @@ fn push_arguments<'a>(global: &'a Global, out: &mut Vec<&'a Expr>) {
         | Global::Regular { terms, .. }
         | Global::Circuit { next: terms, .. }
         | Global::Increasing { terms }
+        | Global::Custom { terms, .. }
         | Global::ValuePrecedence { terms, .. } => out.extend(terms),
         Global::Inverse { f: a, g: b, .. } | Global::Lex { a, b, .. } => {
             out.extend(a.iter().chain(b));

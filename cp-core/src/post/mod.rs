@@ -18,6 +18,7 @@ pub(crate) use diagram::{Diagram, Step};
 
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
+use crate::propagators::custom::Custom;
 use crate::stop::Stop;
 use crate::{ConstraintId, IntSet, Strength};
 
@@ -95,6 +96,9 @@ impl<'a> Poster<'a> {
             Primitive::Cardinality { terms, counts } => self.cardinality(terms, counts),
             Primitive::BinPacking { items, loads } => self.bin_packing(items, loads),
             Primitive::Lex { a, b, strict } => self.lex(a, b, *strict),
+            Primitive::Custom { terms, propagator } => {
+                self.propagator(Custom::new(terms, propagator.clone()))
+            }
             Primitive::ValuePrecedence { chain, terms } => self.value_precedence(chain, terms),
 
             // Scheduling, packing and routing.

@@ -8,6 +8,7 @@ pub(crate) mod circuit;
 pub(crate) mod common;
 pub(crate) mod compact_table;
 pub(crate) mod connected;
+pub(crate) mod custom;
 pub(crate) mod detectable_precedences;
 pub(crate) mod divide;
 pub(crate) mod edge_finding;

@@ -48,11 +48,15 @@ pub(super) struct Searcher {
     pub rng: Rng,
     pub effort: Effort,
     pub conflicts: u64,
+    /// How many of its solutions were the best so far.
+    pub improvements: u64,
     /// The solution to steer towards.
     pub target: Option<Values>,
     /// The variables that mean the same in every learning kernel of the problem.
     pub shared_vars: usize,
     id: usize,
+    /// It searches only neighbourhoods, so it reads no lemmas and its own clauses soon die.
+    is_local: bool,
     analysis: Analysis,
     literals: Activity,
     variables: Activity,
@@ -83,12 +87,14 @@ impl Searcher {
             rng: Rng::new(!seed),
             effort: Effort::default(),
             conflicts: 0,
+            improvements: 0,
+            is_local: false,
             target: None,
             shared_vars: kernel.cx.var_count(),
             id,
             analysis: Analysis::default(),
-            literals: Activity::new(0.95),
-            variables: Activity::new(0.95),
+            literals: Activity::new(knob!("DECAY", 0.95) as f32),
+            variables: Activity::new(knob!("VDECAY", 0.95) as f32),
             next_assumption: kernel.add_cell(0),
             assumed: Vec::new(),
             outbox: Vec::new(),
@@ -97,6 +103,23 @@ impl Searcher {
             forgettings: 0,
             kernel,
         })
+    }
+
+    pub fn become_local(&mut self) {
+        self.is_local = true;
+        self.brancher.wish(Vec::new(), &mut self.kernel.cx);
+    }
+
+    /// Begins again with a new kernel, and the same counts.
+    pub fn rebuild(&mut self, board: &Board) -> Running {
+        self.settle_effort(board);
+        let mut fresh = Self::new(board, self.id)?;
+        (fresh.kernel.cx.work, fresh.rng) = (self.kernel.cx.work, self.rng.clone());
+        if self.is_local {
+            fresh.become_local();
+        }
+        *self = fresh;
+        Ok(())
     }
 
     pub fn dive(&mut self, board: &Board, dive: Dive) -> Running<End> {
@@ -249,7 +272,9 @@ impl Searcher {
                 _ = self.kernel.impose(atom); // A failure at the root is remembered.
             }
         }
-        self.exchange_lemmas(board);
+        if !self.is_local {
+            self.exchange_lemmas(board);
+        }
         if !self.propagate(board)? {
             return Ok(false);
         }
@@ -272,6 +297,14 @@ impl Searcher {
         self.lemmas_read = lemmas.len();
     }
 
+    /// At the root: takes in an atom that holds in every better solution, and tells the others.
+    pub fn publish_fact(&mut self, atom: Atom) {
+        _ = self.kernel.impose(atom); // A failure at the root is remembered.
+        if atom.var().index() < self.shared_vars {
+            self.outbox.push(Lemma { author: self.id, atoms: [atom].into_iter().collect() });
+        }
+    }
+
     /// The count of conflicts at which the next restart will forget clauses.
     pub fn next_forgetting(&self) -> u64 {
         self.next_forgetting
@@ -279,13 +312,18 @@ impl Searcher {
 
     fn forget(&mut self) {
         self.kernel.forget();
-        self.forgettings += 1;
-        self.next_forgetting = self.conflicts + FIRST_FORGETTING + 300 * self.forgettings;
+        self.forgettings += u64::from(!self.is_local);
+        self.next_forgetting = self.conflicts
+            + knob!("FORGET", 2000) as u64
+            + knob!("FORGETINC", 300) as u64 * self.forgettings;
     }
 
     /// Gives the board the solution that the kernel holds.
     pub fn offer(&mut self, board: &Board) -> Running<(Values, i64)> {
-        board.offer(&mut self.kernel, self.shared_vars)
+        let before = board.cost();
+        let (values, cost) = board.offer(&mut self.kernel, self.shared_vars)?;
+        self.improvements += u64::from(before.is_none_or(|before| cost < before));
+        Ok((values, cost))
     }
 
     pub fn settle_effort(&mut self, board: &Board) {

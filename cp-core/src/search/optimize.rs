@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::plain::Plain;
 use super::problem::{Keep, Problem};
-use super::{Interruption, Ledger, Running, portfolio, split};
+use super::{Ledger, Running, portfolio, split};
 use crate::{Atom, Engine, SearchMode};
 
 /// Under the model's own search, learning only takes over from plain search after this much work:
@@ -59,16 +59,16 @@ fn by_goals(
 
 fn learning(board: &Board) -> Running {
     board.ledger.credit(Engine::Learning);
-    match portfolio::run(board) {
-        Err(Interruption::TrailFull) => plain(board),
-        outcome => outcome,
-    }
+    portfolio::run(board, |board| plain_on(board, 1))
 }
 
 fn plain(board: &Board) -> Running {
-    board.ledger.credit(Engine::Plain);
     let keeps_order = board.ledger.options.search == SearchMode::Model;
-    let threads = if keeps_order { 1 } else { board.ledger.thread_count() };
+    plain_on(board, if keeps_order { 1 } else { board.ledger.thread_count() })
+}
+
+fn plain_on(board: &Board, threads: usize) -> Running {
+    board.ledger.credit(Engine::Plain);
     let begin = || split::begin(board, false, threads);
     split::finish(board, begin()?, threads, begin, |search| offer(board, search))?;
     Err(board.settle())

@@ -7,7 +7,6 @@ use super::{Interruption, Ledger, Running, Step};
 use crate::compile::{Settings, compile};
 use crate::flat::{Flat, Image};
 use crate::kernel::{Atom, Kernel, Mode};
-use crate::model::Relation;
 use crate::stop::Stop;
 use crate::{Model, post};
 
@@ -59,20 +58,7 @@ impl Problem {
 
     /// What an atom of the model became.
     pub fn atom(&self, atom: crate::Atom) -> Atom {
-        match self.flat.model_vars[atom.var.index()] {
-            Image::View(view) => match atom.relation {
-                Relation::AtLeast => view.at_least(atom.value),
-                Relation::AtMost => view.at_most(atom.value),
-                Relation::Equal => view.equals(atom.value),
-                Relation::Unequal => view.differs_from(atom.value),
-            },
-            Image::Truth(truth) => match (atom.admits(0), atom.admits(1)) {
-                (true, true) => Atom::TRUE,
-                (false, true) => truth,
-                (true, false) => !truth,
-                (false, false) => Atom::FALSE,
-            },
-        }
+        self.flat.model_vars[atom.var.index()].atom(atom.relation, atom.value)
     }
 
     /// The values that the caller wants tried first.

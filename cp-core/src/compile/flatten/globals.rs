@@ -62,6 +62,9 @@ impl Flattener<'_> {
             Global::Lex { a, b, strict } => {
                 Primitive::Lex { a: self.views(a)?, b: self.views(b)?, strict: *strict }
             }
+            Global::Custom { terms, propagator } => {
+                Primitive::Custom { terms: self.views(terms)?, propagator: propagator.clone() }
+            }
             Global::ValuePrecedence { chain, terms } => {
                 Primitive::ValuePrecedence { chain: chain.clone(), terms: self.views(terms)? }
             }

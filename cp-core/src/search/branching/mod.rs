@@ -6,13 +6,14 @@ mod term;
 pub(super) use neighbours::Neighbours;
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::board::Board;
 use super::problem::Problem;
-use crate::flat::Image;
+use crate::flat::{FlatBranch, Image};
 use crate::kernel::{Atom, Cell, Context, Kernel, VarId, View};
 use crate::rng::Rng;
-use crate::{Pick, SearchMode, ValueOrder};
+use crate::{Pick, SearchMode, ValueOrder, custom};
 
 /// A list of terms to fix, and how.
 struct Stage {
@@ -22,6 +23,7 @@ struct Stage {
     value: Option<ValueOrder>,
     /// All terms before this index are fixed.
     cursor: Cell,
+    custom: Option<Arc<dyn custom::Brancher>>,
 }
 
 pub(super) struct Brancher {
@@ -46,15 +48,18 @@ impl Brancher {
     pub fn new(board: &Board, kernel: &mut Kernel, seed: u64) -> Self {
         let flat = &board.problem.flat;
         let mut stages = Vec::new();
-        let mut add = |kernel: &mut Kernel, mut terms: Vec<Image>, picks: &[Pick], value| {
-            terms.retain(|term| !term.is_fixed(&kernel.cx));
-            stages.push(Stage { terms, picks: picks.to_vec(), value, cursor: kernel.add_cell(0) });
-        };
         if board.ledger.options.search != SearchMode::Free {
-            for branch in &flat.branches {
-                add(kernel, branch.terms.clone(), &branch.picks, Some(branch.value));
+            for (branch, written) in flat.branches.iter().zip(board.ledger.model.branches()) {
+                let FlatBranch { terms, picks, value } = branch.clone();
+                let (cursor, custom) = (kernel.add_cell(0), written.custom.clone());
+                stages.push(Stage { terms, picks, value: Some(value), cursor, custom });
             }
         }
+        let mut add = |kernel: &mut Kernel, mut terms: Vec<Image>, picks: &[Pick]| {
+            terms.retain(|term| !term.is_fixed(&kernel.cx));
+            let (picks, cursor) = (picks.to_vec(), kernel.add_cell(0));
+            stages.push(Stage { terms, picks, value: None, cursor, custom: None });
+        };
         let mut is_better_high = vec![false; kernel.cx.var_count()];
         for &(_, x) in board.objective().map_or(&[][..], |sum| &sum.terms) {
             is_better_high[x.var().index()] = x.is_negated();
@@ -74,10 +79,10 @@ impl Brancher {
             count if count <= FEW_ENOUGH_FOR_SIZES => &[Pick::MinDomain],
             _ => &[],
         };
-        add(kernel, plain(&flat.outputs), picks, None);
+        add(kernel, plain(&flat.outputs), picks);
         let rest = plain(&flat.model_vars).into_iter().chain(goal.map(Image::View));
         let rest = rest.chain(kernel.cx.vars().map(turned)).collect();
-        add(kernel, rest, &[], None);
+        add(kernel, rest, &[]);
 
         let weighs = |pick: &Pick| matches!(pick, Pick::DomOverWdeg | Pick::Activity);
         let weighs = stages.iter().any(|stage| stage.picks.iter().any(weighs));
@@ -113,6 +118,12 @@ impl Brancher {
             let left = advance(cx, stage.cursor, &stage.terms, is_open).len();
             (left > 0).then(|| (index, stage.terms.len() - left))
         })?;
+        if let Stage { terms, custom: Some(custom), .. } = &self.stages[index]
+            && let Some(fact) = custom.decide(&custom::Domains { terms, domains: cx })
+            && !Image::Truth(fact.atom(terms)).is_fixed(cx)
+        {
+            return Some(fact.atom(terms));
+        }
         let term = self.pick(index, skipped, problem, cx);
         Some(term.first_try(self.stages[index].value, kernel, &mut self.rng))
     }

@@ -21,6 +21,15 @@ impl Image {
         }
     }
 
+    /// The atom that gives it its value in a solution.
+    pub(in crate::search) fn as_in(self, solution: &[i64]) -> Atom {
+        match (self, self.value(solution)) {
+            (Self::View(view), value) => view.equals(value),
+            (Self::Truth(atom), 1) => atom,
+            (Self::Truth(atom), _) => !atom,
+        }
+    }
+
     // The rest are only for terms that are not fixed.
 
     #[inline]

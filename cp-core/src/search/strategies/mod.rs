@@ -1,8 +1,14 @@
 //! The ways of using a learning search that a portfolio takes turns between.
 
+mod cores;
+mod improve;
+mod neighbourhoods;
+mod probe;
 mod prover;
 mod schedule;
 
+pub(super) use cores::Cores;
+pub(super) use improve::Improve;
 pub(super) use prover::Prover;
 pub(super) use schedule::Schedule;
 
@@ -11,6 +17,7 @@ use super::board::Board;
 use super::learning::Searcher;
 
 pub(super) trait Strategy: Send {
-    /// Works until its kernel's count of work reaches `until_work`, or a little beyond.
-    fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running;
+    /// Works until its kernel's count of work reaches `until_work`, or a little beyond, unless it
+    /// has nothing to do. Says whether it made progress that deserves more turns.
+    fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool>;
 }

@@ -1,5 +1,6 @@
 //! Branch and bound with restarts: the strategy that proves most answers.
 
+use super::probe::Probe;
 use super::{Schedule, Strategy};
 use crate::SearchMode;
 use crate::kernel::Atom;
@@ -12,6 +13,7 @@ const EASY: u64 = 20;
 
 pub(in crate::search) struct Prover {
     schedule: Schedule,
+    probe: Probe,
     /// The dive under way, with the cost that it set out to beat and its hope of beating it well.
     current: Option<(Dive<'static>, Option<i64>, Option<Atom>)>,
     /// While solutions come easily, each is asked to gain twice as much as the last. Otherwise an
@@ -23,7 +25,13 @@ pub(in crate::search) struct Prover {
 impl Prover {
     pub fn new(board: &Board, variant: usize) -> Self {
         let schedule = Schedule::new(board, variant);
-        Self { schedule, current: None, stride: 0, conflicts_at_solution: 0 }
+        Self {
+            schedule,
+            probe: Probe::default(),
+            current: None,
+            stride: 0,
+            conflicts_at_solution: 0,
+        }
     }
 
     fn begin_dive(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
@@ -31,6 +39,12 @@ impl Prover {
         searcher.restart(board, board.demand())?;
         searcher.target = board.best();
         let is_free = board.ledger.options.search != SearchMode::Model;
+        // Each round of probing finds less than the one before, and gets a smaller share.
+        let allowance =
+            (searcher.kernel.cx.work / knob!("PROBE", 10) as u64) >> (2 * self.probe.rounds).min(5);
+        if is_free && !board.ledger.is_observed() && allowance > self.probe.spent + 200_000 {
+            self.probe.run(searcher, board, allowance - self.probe.spent)?;
+        }
         let hope =
             board.goal().zip(cost).filter(|_| is_free && self.stride > 1).map(|(goal, cost)| {
                 let halfway = cost.midpoint(searcher.kernel.cx.min(goal));
@@ -42,7 +56,8 @@ impl Prover {
 }
 
 impl Strategy for Prover {
-    fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running {
+    fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool> {
+        let found = searcher.improvements;
         loop {
             let Some((dive, cost, hope)) = self.current.filter(|current| current.1 == board.cost())
             else {
@@ -50,7 +65,7 @@ impl Strategy for Prover {
                 continue;
             };
             match searcher.dive(board, Dive { assumptions: hope.as_slice(), until_work, ..dive })? {
-                End::OutOfWork => return Ok(()),
+                End::OutOfWork => return Ok(searcher.improvements > found),
                 End::Refuted => return Err(board.settle()),
                 End::Core(_) => self.stride /= 2,
                 End::OutOfConflicts => self.stride = 0,

@@ -19,6 +19,11 @@ impl Schedule {
         let is_advised = !board.problem.flat.branches.is_empty();
         let styles = match (board.ledger.options.search, variant % 3) {
             (SearchMode::Model, _) => vec![Style::Model],
+            _ if variant == 0 && knob!("STYLES", 0) > 0.0 => (knob!("STYLES", 0) as u64)
+                .to_string()
+                .bytes()
+                .map(|b| [Style::Model, Style::Literals, Style::Variables][(b - b'1') as usize])
+                .collect(),
             (SearchMode::Auto, 0) if is_advised => vec![Style::Model, Style::Literals],
             (_, 1) => vec![Style::Variables],
             _ => vec![Style::Literals],
@@ -36,10 +41,19 @@ impl Schedule {
         let until_conflicts = match self.styles[..] {
             // A fixed order gains nothing from restarts, but clauses are only forgotten at the root.
             [Style::Model] => searcher.next_forgetting(),
-            _ => searcher.conflicts + CONFLICTS_PER_UNIT * luby(self.dives / count + 1),
+            _ => {
+                searcher.conflicts
+                    + knob!("LUBY", CONFLICTS_PER_UNIT) as u64 * luby(self.dives / count + 1)
+            }
         };
         self.dives += 1;
-        Dive { assumptions: &[], style, steers: true, until_conflicts, until_work: u64::MAX }
+        Dive {
+            assumptions: &[],
+            style,
+            steers: knob!("STEER", 1) > 0.0,
+            until_conflicts,
+            until_work: u64::MAX,
+        }
     }
 }
 
