@@ -54,6 +54,7 @@ impl Cores {
     fn tighten(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
         searcher.restart(board, board.demand())?;
         searcher.target = board.best();
+        self.terms.retain(|term| term.weight > 0);
         let cx = &searcher.kernel.cx;
         let least = |term: &Term| i128::from(term.weight) * i128::from(cx.lower(term.x));
         let bound = self.constant + self.terms.iter().map(least).sum::<i128>();
@@ -72,7 +73,6 @@ impl Cores {
 
     /// The terms to hope for, the heaviest first.
     fn hopes(&mut self, searcher: &Searcher) -> Vec<usize> {
-        self.terms.retain(|term| term.weight > 0);
         self.terms.sort_by_key(|term| -term.weight);
         let is_hoped = |term: &Term| {
             !term.is_waiting
