@@ -7,7 +7,8 @@
 use std::ops::RangeInclusive;
 
 use super::lanes::Bits;
-use super::statement::{Index, Statement};
+use super::statement::Statement;
+use super::table::Slot;
 
 /// The values of `n` and of `s` that the sweep has code for.
 const SIDES: RangeInclusive<usize> = 2..=4;
@@ -20,7 +21,7 @@ pub(super) struct Block {
     pub s: usize,
     pub values: Bits,
     /// The segments, row by row.
-    pub vars: Vec<Index>,
+    pub vars: Vec<Slot>,
 }
 
 /// The blocks, and the positions of the groups that are in none.
@@ -44,7 +45,7 @@ pub(super) fn find(statement: &Statement) -> (Vec<Block>, Vec<usize>) {
             is_loose[graph.tight[column].group] = false;
         }
         let values = graph.tight[a].values;
-        blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars });
+                blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars });
     }
     (blocks, (0..is_loose.len()).filter(|&group| is_loose[group]).collect())
 }
@@ -64,7 +65,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(statement: &'a Statement) -> Self {
         let tight = statement.groups.iter().enumerate().filter_map(|(group, scope)| {
-            let values = scope.iter().fold(0, |all, &var| all | statement.domains[var as usize]);
+            let values = scope.iter().fold(0, |all, &var| all | statement.domains[var.position()]);
             (values.count_ones() as usize == scope.len()).then_some(Tight { group, values })
         });
         let tight: Vec<_> = tight.take(MAX_TIGHT).collect();
@@ -72,15 +73,15 @@ impl<'a> Graph<'a> {
         let mut is_member = vec![0; statement.domains.len()];
         for a in &tight {
             is_member.fill(0);
-            statement.groups[a.group].iter().for_each(|&var| is_member[var as usize] = 1);
+            statement.groups[a.group].iter().for_each(|&var| is_member[var.position()] = 1);
             overlaps.extend(tight.iter().map(|b| {
-                statement.groups[b.group].iter().map(|&var| is_member[var as usize]).sum::<u8>()
+                statement.groups[b.group].iter().map(|&var| is_member[var.position()]).sum::<u8>()
             }));
         }
         Self { statement, tight, overlaps }
     }
 
-    fn scope(&self, a: usize) -> &[Index] {
+    fn scope(&self, a: usize) -> &[Slot] {
         &self.statement.groups[self.tight[a].group]
     }
 

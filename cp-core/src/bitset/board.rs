@@ -1,13 +1,14 @@
 //! The domains of every lane, and how one lane's are moved in and out.
 
 use super::lanes::{Bits, LaneSet, Lanes, PART, Part};
+use super::table::Table;
 
-/// One vector for each variable, padded to tiles of [`PART`] vectors.
+/// One vector for each variable, padded with fixed ones to tiles of [`PART`] vectors.
 ///
 /// Filtering wants a variable's lanes side by side, and copying wants a lane's variables side by
 /// side. [`turn`](Self::turn) goes from either layout to the other.
 pub(super) struct Board<V> {
-    tiles: Vec<[V; PART]>,
+    pub table: Box<Table<V>>,
     vars: usize,
 }
 
@@ -15,23 +16,31 @@ pub(super) struct Board<V> {
 pub(super) struct Census<V> {
     pub total_size: V,
     pub has_empty: LaneSet,
+    /// Where there is no empty domain, all are fixed.
+    pub is_full: LaneSet,
 }
 
 impl<V: Lanes> Board<V> {
     #[inline(always)]
     pub fn new(vars: usize) -> Self {
-        Self { tiles: vec![[V::zero(); PART]; vars.div_ceil(PART)], vars }
+        Self { table: Table::filled(V::splat(1)), vars }
     }
 
     /// The length of a row: one lane's domains.
     #[inline(always)]
     pub fn row_len(&self) -> usize {
-        self.tiles.len()
+        self.vars.div_ceil(PART)
     }
 
     #[inline(always)]
-    pub fn domains(&mut self) -> &mut [V] {
-        &mut self.tiles.as_flattened_mut()[..self.vars]
+    fn domains(&mut self) -> &mut [V] {
+        &mut self.table.0[..self.vars]
+    }
+
+    #[inline(always)]
+    fn tiles(&mut self) -> &mut [[V; PART]] {
+        let len = self.row_len();
+        &mut self.table.0.as_chunks_mut().0[..len]
     }
 
     /// Also notes each domain's size in `sizes`.
@@ -40,24 +49,24 @@ impl<V: Lanes> Board<V> {
         let (mut total_size, mut least) = (V::zero(), V::splat(1));
         for (size, domain) in sizes.iter_mut().zip(self.domains()) {
             *size = domain.size();
-            total_size = total_size + *size;
-            least = least.min(*size);
+            (total_size, least) = (total_size + *size, least.min(*size));
         }
-        Census { total_size, has_empty: least.zero_lanes() }
+        let is_full = total_size.equal_lanes(V::splat(self.vars as Bits));
+        Census { total_size, has_empty: least.zero_lanes(), is_full }
     }
 
     /// Transposes each square of eight variables by eight lanes: three perfect shuffles do it.
     #[inline(always)]
     pub fn turn(&mut self) {
-        for tile in &mut self.tiles {
+        for tile in self.tiles() {
             *tile = shuffle(shuffle(shuffle(*tile)));
         }
     }
 
     /// Copies a lane out of a turned board.
     #[inline(always)]
-    pub fn read(&self, lane: usize, row: &mut [Part]) {
-        for (part, tile) in row.iter_mut().zip(&self.tiles) {
+    pub fn read(&mut self, lane: usize, row: &mut [Part]) {
+        for (part, tile) in row.iter_mut().zip(self.tiles()) {
             *part = tile[lane % PART].parts()[lane % V::COUNT / PART];
         }
     }
@@ -65,7 +74,7 @@ impl<V: Lanes> Board<V> {
     /// Copies a lane into a turned board.
     #[inline(always)]
     pub fn write(&mut self, lane: usize, row: &[Part]) {
-        for (part, tile) in row.iter().zip(&mut self.tiles) {
+        for (part, tile) in row.iter().zip(self.tiles()) {
             tile[lane % PART].parts_mut()[lane % V::COUNT / PART] = *part;
         }
     }
@@ -73,7 +82,7 @@ impl<V: Lanes> Board<V> {
     /// One domain in a turned board.
     #[inline(always)]
     pub fn domain_mut(&mut self, lane: usize, var: usize) -> &mut Bits {
-        &mut self.tiles[var / PART][lane % PART].parts_mut()[lane % V::COUNT / PART][var % PART]
+        &mut self.tiles()[var / PART][lane % PART].parts_mut()[lane % V::COUNT / PART][var % PART]
     }
 }
 

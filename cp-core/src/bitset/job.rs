@@ -69,12 +69,13 @@ pub(crate) struct Effort {
     pub nodes: u64,
     pub failures: u64,
     pub solutions: u64,
+    pub sweeps: u64,
 }
 
 impl Effort {
     pub fn stats(self) -> Stats {
-        let Self { nodes, failures, .. } = self;
-        Stats { engine: Engine::Bitset, nodes, failures, ..Stats::default() }
+        let Self { nodes, failures, sweeps: propagations, .. } = self;
+        Stats { engine: Engine::Bitset, nodes, failures, propagations, ..Stats::default() }
     }
 }
 
@@ -83,6 +84,7 @@ impl std::ops::AddAssign for Effort {
         self.nodes += more.nodes;
         self.failures += more.failures;
         self.solutions += more.solutions;
+        self.sweeps += more.sweeps;
     }
 }
 

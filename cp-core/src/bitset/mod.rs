@@ -20,6 +20,7 @@ mod search;
 mod stack;
 mod statement;
 mod sweep;
+mod table;
 #[cfg(test)]
 mod tests;
 

@@ -1,8 +1,10 @@
 //! A model compiled for the engine.
 
 use super::blocks::{self, Block};
+use super::choose::Chooser;
 use super::lanes::Vectors;
-use super::statement::{Index, Statement};
+use super::statement::Statement;
+use super::table::Slot;
 use crate::{Engine, Error, Model, Options, SearchMode};
 
 /// A list for each variable, in one allocation.
@@ -14,11 +16,11 @@ pub(super) struct Lists<T> {
 
 impl<T: Ord> Lists<T> {
     /// Sorts the items into the lists of their variables, dropping repeats.
-    fn new(vars: usize, pairs: impl Iterator<Item = (Index, T)>) -> Self {
+    fn new(vars: usize, pairs: impl Iterator<Item = (Slot, T)>) -> Self {
         let mut pairs: Vec<_> = pairs.collect();
         pairs.sort_unstable();
         pairs.dedup();
-        let end = |var| pairs.partition_point(|pair| usize::from(pair.0) <= var) as u32;
+        let end = |var| pairs.partition_point(|pair| pair.0.position() <= var) as u32;
         Self { ends: (0..vars).map(end).collect(), items: pairs.into_iter().map(|p| p.1).collect() }
     }
 
@@ -44,9 +46,8 @@ pub(crate) struct Network {
     /// The positions of the groups that are in no block.
     pub(super) loose: Vec<usize>,
     /// For each `x`, every `(y, shift)` with `x ≠ y + shift`.
-    pub(super) neighbours: Lists<(Index, i8)>,
-    /// For each variable, the positions of the groups that it is in.
-    pub(super) memberships: Lists<u32>,
+    pub(super) neighbours: Lists<(Slot, i8)>,
+    pub(super) chooser: Chooser,
     pub(super) vectors: Vectors,
 }
 
@@ -79,12 +80,10 @@ impl Network {
         let neighbours = statement.edges.iter().flat_map(|edge| {
             [(edge.x, (edge.y, edge.shift as i8)), (edge.y, (edge.x, -(edge.shift as i8)))]
         });
-        let groups = statement.groups.iter().zip(0..);
-        let memberships = groups.flat_map(|(scope, at)| scope.iter().map(move |&var| (var, at)));
         Ok(Self {
             model: model.clone(),
             neighbours: Lists::new(vars, neighbours),
-            memberships: Lists::new(vars, memberships),
+            chooser: Chooser::new(&statement),
             statement,
             blocks,
             loose,
@@ -104,7 +103,8 @@ impl Network {
 
     /// The work of one sweep, in visits to a variable.
     fn size(&self) -> u64 {
-        (self.vars() + self.memberships.items.len() + self.neighbours.items.len() / 4) as u64
+        let members: usize = self.statement.groups.iter().map(Vec::len).sum();
+        (self.vars() + members + self.neighbours.items.len() / 4) as u64
     }
 
     /// How many failures in a row suggest that clause learning would do better: some hundredths of

@@ -9,7 +9,8 @@ use super::job::{Job, Record};
 use super::lanes::{LaneSet, Lanes, PART, Part, WithLanes, each};
 use super::network::Network;
 use super::stack::Stack;
-use super::{check, choose, sweep};
+use super::table::Table;
+use super::{check, sweep};
 use crate::Error;
 use crate::batch::KEPT;
 
@@ -81,8 +82,8 @@ struct LaneSearch<V> {
     /// Full assignments that the check turned down, which the next sweep must fail.
     rejected: LaneSet,
     total_size: V,
-    sizes: Vec<V>,
-    weights: Vec<V>,
+    /// The chooser's table, which begins with each domain's size.
+    sizes: Box<Table<V>>,
     row: Vec<Part>,
     solution: Vec<u8>,
 }
@@ -98,6 +99,7 @@ impl<V: Lanes> Search for LaneSearch<V> {
                 return Ok(true);
             }
             self.filter(network)?;
+            job.effort.sweeps += 1;
         }
         Ok(false)
     }
@@ -136,9 +138,8 @@ impl<V: Lanes> LaneSearch<V> {
             fresh: 0,
             rejected: 0,
             total_size: V::zero(),
-            sizes: vec![V::zero(); network.vars()],
-            weights: vec![V::zero(); network.statement.groups.len()],
-            row: vec![[0; PART]; board.row_len()],
+            sizes: Table::filled(V::zero()),
+            row: vec![[1; PART]; board.row_len()],
             solution: vec![0; board.row_len() * PART],
             board,
         }
@@ -149,12 +150,12 @@ impl<V: Lanes> LaneSearch<V> {
         V::enabled(
             #[inline(always)]
             || {
-                let failed = sweep::sweep(network, self.board.domains(), &mut self.sizes);
-                let census = self.board.census(&mut self.sizes);
+                let failed = sweep::sweep(network, &mut self.board.table, &mut self.sizes);
+                let census = self.board.census(&mut self.sizes.0);
                 self.failed |= self.busy & (failed | census.has_empty);
                 let alive = self.busy & !self.failed;
                 let (before, total) = (self.total_size, census.total_size);
-                self.full = alive & total.equal_lanes(V::splat(network.vars() as u16));
+                self.full = alive & census.is_full;
                 self.stuck = alive & !self.full & !self.fresh & total.equal_lanes(before);
                 (self.total_size, self.fresh) = (total, 0);
             },
@@ -169,7 +170,7 @@ impl<V: Lanes> LaneSearch<V> {
     fn serve(&mut self, network: &Network, job: &mut Job) -> Result<(), Error> {
         let (mut solved, mut choices) = (0, [0; MAX_LANES]);
         if self.full != 0 {
-            let values = self.board.domains();
+            let values = &self.board.table;
             solved = self.full
                 & V::enabled(
                     #[inline(always)]
@@ -181,7 +182,7 @@ impl<V: Lanes> LaneSearch<V> {
             V::enabled(
                 #[inline(always)]
                 || {
-                    let vars = choose::choose(network, &self.sizes, &mut self.weights);
+                    let vars = network.chooser.choose(&mut self.sizes);
                     choices[..V::COUNT].copy_from_slice(vars.parts().as_flattened());
                 },
             );

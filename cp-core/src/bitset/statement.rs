@@ -3,15 +3,13 @@
 use smallvec::SmallVec;
 
 use super::lanes::Bits;
+use super::table::Slot;
 use crate::model::constraint::{Form, Global};
 use crate::model::expr::{Comparison, Node, Term};
 use crate::{Atom, Cond, Expr, Model, Var};
 
-/// A variable's position in the model.
-pub(super) type Index = u16;
-
 /// Every branch copies every domain, which stops paying somewhere past this.
-const MAX_VARS: usize = 1024;
+const MAX_VARS: usize = 1000;
 /// The most terms of an allDifferent with offsets, which takes an edge for each pair.
 const MAX_OFFSET_TERMS: usize = 64;
 /// How many nodes of one expression are looked at, since shared nodes can hide a huge tree.
@@ -20,8 +18,8 @@ const FUEL: u32 = 256;
 /// `x ≠ y + shift`, where `shift` is less than 16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Edge {
-    pub x: Index,
-    pub y: Index,
+    pub x: Slot,
+    pub y: Slot,
     pub shift: u8,
 }
 
@@ -32,12 +30,12 @@ pub(super) struct Statement {
     /// What the declared domain and the unary constraints allow each variable.
     pub domains: Vec<Bits>,
     /// The scopes of the allDifferent constraints.
-    pub groups: Vec<Vec<Index>>,
+    pub groups: Vec<Vec<Slot>>,
     pub edges: Vec<Edge>,
 }
 
 /// A variable, or none, plus a constant.
-type Shifted = (Option<Index>, i128);
+type Shifted = (Option<Slot>, i128);
 
 impl Statement {
     /// Fails with the reason why the model does not fit.
@@ -129,11 +127,13 @@ impl Statement {
         Some(())
     }
 
-    fn add_group(&mut self, mut group: Vec<Index>) {
+    fn add_group(&mut self, mut group: Vec<Slot>) {
         group.sort_unstable();
         if group.len() > Bits::BITS as usize || group.windows(2).any(|pair| pair[0] == pair[1]) {
             self.refute();
-        } else if group.len() > 1 {
+        } else if let [x, y] = group[..] {
+            self.edges.push(Edge { x, y, shift: 0 });
+        } else if group.len() > 2 {
             self.groups.push(group);
         }
     }
@@ -148,7 +148,7 @@ impl Statement {
             }
             ((Some(var), offset), (None, value)) | ((None, value), (Some(var), offset)) => {
                 let bit = near(value - offset - i128::from(self.least));
-                self.domains[usize::from(var)] &= !bit.map_or(0, |bit| 1 << bit);
+                self.domains[var.position()] &= !bit.map_or(0, |bit| 1 << bit);
             }
             ((Some(x), a), (Some(y), b)) => {
                 let (x, y) = if a <= b { (x, y) } else { (y, x) };
@@ -192,7 +192,7 @@ impl Statement {
         sum.add(1, a, &mut { FUEL })?;
         sum.add(-1, b, &mut { FUEL })?;
         let (x, y) = match sum.terms[..] {
-            [(1, x), (-1, y)] | [(-1, y), (1, x)] => (self.index(x)?, self.index(y)?),
+            [(1, x), (-1, y)] | [(-1, y), (1, x)] => (self.slot(x)?, self.slot(y)?),
             _ => return None,
         };
         self.add_unequal((Some(x), sum.constant.into()), (Some(y), 0));
@@ -203,7 +203,7 @@ impl Statement {
     fn add_unary(&mut self, condition: &Cond, scratch: &mut [i64]) -> Option<()> {
         let mut only = None;
         find_only_variable(&condition.0, &mut only, &mut { FUEL })?;
-        let var = usize::from(self.index(only.unwrap_or(Var(0)))?);
+        let var = self.slot(only.unwrap_or(Var(0)))?.position();
         for bit in super::lanes::each(self.domains[var].into()) {
             scratch[var] = self.least + bit as i64;
             if condition.0.evaluate(scratch)? == 0 {
@@ -218,13 +218,13 @@ impl Statement {
         sum.add(1, term, &mut { FUEL })?;
         match sum.terms[..] {
             [] => Some((None, sum.constant.into())),
-            [(1, var)] => Some((Some(self.index(var)?), sum.constant.into())),
+            [(1, var)] => Some((Some(self.slot(var)?), sum.constant.into())),
             _ => None,
         }
     }
 
-    fn index(&self, var: Var) -> Option<Index> {
-        (var.index() < self.domains.len()).then_some(var.index() as Index)
+    fn slot(&self, var: Var) -> Option<Slot> {
+        (var.index() < self.domains.len()).then(|| Slot::new(var.index()))
     }
 }
 

@@ -3,13 +3,13 @@
 use super::blocks::Block;
 use super::lanes::{LaneSet, Lanes};
 use super::network::Network;
-use super::statement::Index;
+use super::table::{Slot, Table};
 
 /// Narrows the domains. Returns the lanes that have failed other than by an empty domain.
 ///
 /// A sweep fails every full assignment that breaks a constraint. It need not reach a fixpoint.
 #[inline(always)]
-pub(super) fn sweep<V: Lanes>(network: &Network, domains: &mut [V], singles: &mut [V]) -> LaneSet {
+pub(super) fn sweep<V: Lanes>(network: &Network, domains: &mut Table<V>, scratch: &mut Table<V>) -> LaneSet {
     let mut faults = V::zero();
     for block in &network.blocks {
         let filter = match (block.n, block.s) {
@@ -30,7 +30,7 @@ pub(super) fn sweep<V: Lanes>(network: &Network, domains: &mut [V], singles: &mu
         faults = faults | filter_group(&network.statement.groups[group], domains);
     }
     if !network.neighbours.is_empty() {
-        filter_edges(network, domains, singles);
+        filter_edges(network, &mut domains.0[..network.vars()], scratch);
     }
     !faults.zero_lanes()
 }
@@ -46,19 +46,36 @@ macro_rules! each {
     };
 }
 
-/// The union of `item(k)` for each `k` in `0..N` but `skipped`.
+/// The union of all the sets but one.
 #[inline(always)]
-fn others<V: Lanes, const N: usize>(skipped: usize, item: impl Fn(usize) -> V) -> V {
+fn others<V: Lanes, const N: usize>(sets: &[V; N], skipped: usize) -> V {
     let mut union = V::zero();
-    each!(k in N => if k != skipped { union = union | item(k) });
+    each!(k in N => if k != skipped { union = union | sets[k] });
     union
+}
+
+/// The union over the other segments of this one's row, and over those of its column.
+#[inline(always)]
+fn neighbours<V: Lanes, const N: usize>(sets: &[[V; N]; N], r: usize, c: usize) -> (V, V) {
+    let mut column = [V::zero(); N];
+    each!(k in N => column[k] = sets[k][c]);
+    (others(&sets[r], c), others(&column, r))
+}
+
+/// What one segment must hold, no other in its row or column may.
+#[inline(always)]
+fn bar_elsewhere<V: Lanes, const N: usize>(may: &mut [[V; N]; N], must: &[[V; N]; N]) {
+    each!(r in N => each!(c in N => {
+        let (in_row, in_column) = neighbours(must, r, c);
+        may[r][c] = may[r][c] & !(in_row | in_column);
+    }));
 }
 
 /// Each value lies in exactly one segment of each row and of each column, and each segment holds
 /// exactly `S` values. So work out which values each segment *must* hold, and bar them elsewhere.
 fn filter_block<V: Lanes, const N: usize, const S: usize>(
     block: &Block,
-    domains: &mut [V],
+    domains: &mut Table<V>,
     faults: &mut V,
 ) {
     V::enabled(
@@ -66,27 +83,26 @@ fn filter_block<V: Lanes, const N: usize, const S: usize>(
         || {
             let vars = &block.vars[..N * N * S];
             let var =
-                |row: usize, column: usize, k: usize| vars[(row * N + column) * S + k] as usize;
-            let full = V::splat(S as u16);
-            let blank = [[V::zero(); N]; N];
-            // The values that a segment may hold, that two of its variables may, and that it must.
-            let (mut may, mut twice, mut must) = (blank, blank, blank);
-            let mut singles = [[[V::zero(); S]; N]; N];
+                |row: usize, column: usize, k: usize| vars[(row * N + column) * S + k];
+            // The values that a segment may hold, and that it must.
+            let (mut may, mut must) = ([[V::zero(); N]; N], [[V::zero(); N]; N]);
 
+            each!(r in N => each!(c in N => each!(k in S => {
+                let domain = domains[var(r, c, k)];
+                must[r][c] = must[r][c] | domain.single();
+                may[r][c] = may[r][c] | domain;
+            })));
+            bar_elsewhere(&mut may, &must);
+
+            // A segment with only `S` values left must hold them all.
             each!(r in N => each!(c in N => {
-                each!(k in S => {
-                    let domain = domains[var(r, c, k)];
-                    singles[r][c][k] = domain.single();
-                    must[r][c] = must[r][c] | singles[r][c][k];
-                    twice[r][c] = twice[r][c] | may[r][c] & domain;
-                    may[r][c] = may[r][c] | domain;
-                });
-                must[r][c] = may[r][c].size().if_equal(full, may[r][c], must[r][c]);
+                must[r][c] = may[r][c].if_at_most(S, may[r][c], must[r][c]);
             }));
 
+            // It must hold a value that has no other place in its row, or none in its column.
             each!(r in N => each!(c in N => {
-                let elsewhere = others::<V, N>(c, #[inline(always)] |k| may[r][k])
-                    & others::<V, N>(r, #[inline(always)] |k| may[k][c]);
+                let (in_row, in_column) = neighbours(&may, r, c);
+                let elsewhere = in_row & in_column;
                 must[r][c] = must[r][c] | may[r][c] & !elsewhere;
                 if r == c {
                     // The diagonal meets every row and column: a value has no place in one.
@@ -94,16 +110,19 @@ fn filter_block<V: Lanes, const N: usize, const S: usize>(
                 }
             }));
 
+            // One that must hold `S` values may hold no others.
             each!(r in N => each!(c in N => {
-                let barred = others::<V, N>(c, #[inline(always)] |k| must[r][k])
-                    | others::<V, N>(r, #[inline(always)] |k| must[k][c]);
-                let barred = must[r][c].size().if_equal(full, barred | !must[r][c], barred);
-                let with_one_place = must[r][c] & !twice[r][c];
+                may[r][c] = must[r][c].if_at_most(S - 1, may[r][c], must[r][c]);
+            }));
+            bar_elsewhere(&mut may, &must);
+
+            // A value that a segment must hold goes to the only variable that can take it.
+            each!(r in N => each!(c in N => {
+                let mut old = [V::zero(); S];
+                each!(k in S => old[k] = domains[var(r, c, k)]);
                 each!(k in S => {
-                    let domain = &mut domains[var(r, c, k)];
-                    let taken = others::<V, S>(k, #[inline(always)] |j| singles[r][c][j]);
-                    let needed = *domain & with_one_place;
-                    *domain = needed.if_zero(*domain, needed) & !(barred | taken);
+                    let needed = must[r][c] & !others(&old, k);
+                    domains[var(r, c, k)] = needed.if_zero(old[k], needed) & may[r][c];
                 });
             }));
         },
@@ -113,10 +132,10 @@ fn filter_block<V: Lanes, const N: usize, const S: usize>(
 /// One allDifferent: a fixed value is barred from the others, and if there are no more values than
 /// variables, a value with one place goes there. Returns a vector that is not 0 in failed lanes.
 #[inline(always)]
-fn filter_group<V: Lanes>(scope: &[Index], domains: &mut [V]) -> V {
+fn filter_group<V: Lanes>(scope: &[Slot], domains: &mut Table<V>) -> V {
     let [mut may, mut twice, mut taken, mut clashes] = [V::zero(); 4];
     for &var in scope {
-        let domain = domains[var as usize];
+        let domain = domains[var];
         clashes = clashes | taken & domain.single();
         taken = taken | domain.single();
         twice = twice | may & domain;
@@ -125,7 +144,7 @@ fn filter_group<V: Lanes>(scope: &[Index], domains: &mut [V]) -> V {
     let (values, vars) = (may.size(), V::splat(scope.len() as u16));
     let with_one_place = values.if_equal(vars, may & !twice, V::zero());
     for &var in scope {
-        let domain = &mut domains[var as usize];
+        let domain = &mut domains[var];
         let open = domain.rest().if_zero(*domain, *domain & !taken);
         let needed = open & with_one_place;
         *domain = needed.if_zero(open, needed);
@@ -135,14 +154,14 @@ fn filter_group<V: Lanes>(scope: &[Index], domains: &mut [V]) -> V {
 
 /// Bars from each variable what its fixed neighbours rule out.
 #[inline(always)]
-fn filter_edges<V: Lanes>(network: &Network, domains: &mut [V], singles: &mut [V]) {
-    for (single, domain) in singles.iter_mut().zip(&*domains) {
+fn filter_edges<V: Lanes>(network: &Network, domains: &mut [V], singles: &mut Table<V>) {
+    for (single, domain) in singles.0.iter_mut().zip(&*domains) {
         *single = domain.single();
     }
     for (var, domain) in domains.iter_mut().enumerate() {
         let mut barred = V::zero();
         for &(other, shift) in network.neighbours.of(var) {
-            let (value, places) = (singles[other as usize], shift.unsigned_abs().into());
+            let (value, places) = (singles[other], shift.unsigned_abs().into());
             barred = barred
                 | match shift {
                     0 => value,
@@ -151,6 +170,6 @@ fn filter_edges<V: Lanes>(network: &Network, domains: &mut [V], singles: &mut [V
                 };
         }
         *domain = *domain & !barred;
-        singles[var] = domain.single();
+        singles.0[var] = domain.single();
     }
 }

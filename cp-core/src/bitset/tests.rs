@@ -309,6 +309,24 @@ fn an_unfit_model_is_told_why() {
 }
 
 #[test]
+fn the_bit_tricks_hold_for_every_domain() {
+    struct Check;
+    impl WithLanes for Check {
+        type Output = ();
+
+        fn with<V: Lanes>(self) {
+            for bits in 0..=u16::MAX {
+                let (domain, size) = (V::splat(bits), bits.count_ones() as usize);
+                assert_eq!(domain.single().parts()[0][0], if size == 1 { bits } else { 0 });
+                let few = domain.if_at_most(3, V::splat(1), V::zero());
+                assert_eq!(few.parts()[0][0], u16::from(size <= 3));
+            }
+        }
+    }
+    WIDTHS.into_iter().for_each(|vectors| vectors.dispatch(Check));
+}
+
+#[test]
 fn every_operation_agrees_with_the_portable_twin() {
     struct Results(u64);
     impl WithLanes for Results {
@@ -326,7 +344,8 @@ fn every_operation_agrees_with_the_portable_twin() {
             let equal = V::splat((a.equal_lanes(b) >> (V::COUNT - 8)) as u16);
             let logic = [a & b, a | b, !a, a + b, a - b, a.min(b), a.if_equal(b, !a, b), equal];
             let bits = [a.size(), a.single(), a.shift_up(places), a.shift_down(places), low, high];
-            logic.iter().chain(&bits).flat_map(|v| *v.parts().last().unwrap()).collect()
+            let more = [a ^ b, a.saturating_sub(b), (a & b).if_at_most(3, a, !a)];
+            logic.iter().chain(&bits).chain(&more).flat_map(|v| *v.parts().last().unwrap()).collect()
         }
     }
     for seed in 0..500 {

@@ -4,7 +4,7 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::ops::{Add, BitAnd, BitOr, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Sub};
 use std::sync::OnceLock;
 
 /// A domain: bit `k` stands for the network's least value plus `k`.
@@ -22,6 +22,7 @@ pub(super) trait Lanes:
     + 'static
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
+    + BitXor<Output = Self>
     + Not<Output = Self>
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -36,6 +37,7 @@ pub(super) trait Lanes:
     fn parts(&self) -> &[Part];
     fn parts_mut(&mut self) -> &mut [Part];
     fn min(self, other: Self) -> Self;
+    fn saturating_sub(self, other: Self) -> Self;
     /// The number of bits set.
     fn size(self) -> Self;
     /// Shifts by less than 16 places.
@@ -77,7 +79,19 @@ pub(super) trait Lanes:
     /// The domain where it has one value, and nothing elsewhere.
     #[inline(always)]
     fn single(self) -> Self {
-        self.rest().if_zero(self, Self::zero())
+        // The bits up to the least value exceed `less` only if there is no greater value.
+        let less = self - Self::splat(1);
+        (self ^ less).saturating_sub(less)
+    }
+
+    /// `then` where at most `count` bits are set, for a small constant `count`.
+    #[inline(always)]
+    fn if_at_most(self, count: usize, then: Self, otherwise: Self) -> Self {
+        let mut rest = self;
+        for _ in 0..count {
+            rest = rest.rest();
+        }
+        rest.if_zero(then, otherwise)
     }
 }
 

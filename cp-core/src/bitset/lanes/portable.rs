@@ -1,7 +1,7 @@
 //! Vectors as plain arrays: the safe twin of the processor-specific types, and their meaning.
 
 use std::array::from_fn;
-use std::ops::{Add, BitAnd, BitOr, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Sub};
 
 use super::{Bits, LaneSet, Lanes, PART, Part};
 
@@ -30,6 +30,7 @@ macro_rules! operator {
 }
 operator!(BitAnd, bitand, Bits::bitand);
 operator!(BitOr, bitor, Bits::bitor);
+operator!(BitXor, bitxor, Bits::bitxor);
 operator!(Add, add, Bits::wrapping_add);
 operator!(Sub, sub, Bits::wrapping_sub);
 
@@ -67,6 +68,11 @@ impl Lanes for Portable {
     #[inline]
     fn min(self, other: Self) -> Self {
         Self::from_lanes(|i| self.0[i].min(other.0[i]))
+    }
+
+    #[inline]
+    fn saturating_sub(self, other: Self) -> Self {
+        Self::from_lanes(|i| self.0[i].saturating_sub(other.0[i]))
     }
 
     #[inline]

@@ -7,7 +7,7 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::ops::{Add, BitAnd, BitOr, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Sub};
 
 use super::{Bits, LaneSet, Lanes, PART, Part, Vectors, WithLanes};
 
@@ -49,12 +49,21 @@ macro_rules! vector {
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
         })+
+
+        impl Not for $name {
+            type Output = Self;
+
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::splat(Bits::MAX)
+            }
+        }
     };
 }
 
 /// The methods of [`Lanes`] that differ only in the names of their intrinsics.
 macro_rules! common_methods {
-    ($splat:ident, $min:ident, $up:ident, $down:ident, $zip_low:ident, $zip_high:ident) => {
+    ($splat:ident, $min:ident, $subs:ident, $up:ident, $down:ident, $low:ident, $high:ident) => {
         const COUNT: usize = size_of::<Self>() / size_of::<Bits>();
 
         #[inline(always)]
@@ -98,6 +107,11 @@ macro_rules! common_methods {
         }
 
         #[inline(always)]
+        fn saturating_sub(self, other: Self) -> Self {
+            Self(unsafe { $subs(self.0, other.0) })
+        }
+
+        #[inline(always)]
         fn shift_up(self, places: u32) -> Self {
             Self(unsafe { $up(self.0, _mm_cvtsi32_si128(places as i32)) })
         }
@@ -109,30 +123,22 @@ macro_rules! common_methods {
 
         #[inline(always)]
         fn zip(self, other: Self) -> (Self, Self) {
-            unsafe { (Self($zip_low(self.0, other.0)), Self($zip_high(self.0, other.0))) }
+            unsafe { (Self($low(self.0, other.0)), Self($high(self.0, other.0))) }
         }
     };
 }
 
 vector! {
     Avx512(__m512i) needs "avx512bw", "avx512vl", "avx512bitalg", "bmi1", "bmi2", "popcnt";
-    BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512,
+    BitAnd bitand _mm512_and_si512, BitOr bitor _mm512_or_si512, BitXor bitxor _mm512_xor_si512,
     Add add _mm512_add_epi16, Sub sub _mm512_sub_epi16
-}
-
-impl Not for Avx512 {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(unsafe { _mm512_xor_si512(self.0, Self::splat(Bits::MAX).0) })
-    }
 }
 
 impl Lanes for Avx512 {
     common_methods!(
         _mm512_set1_epi16,
         _mm512_min_epu16,
+        _mm512_subs_epu16,
         _mm512_sll_epi16,
         _mm512_srl_epi16,
         _mm512_unpacklo_epi16,
@@ -142,6 +148,12 @@ impl Lanes for Avx512 {
     #[inline(always)]
     fn size(self) -> Self {
         Self(unsafe { _mm512_popcnt_epi16(self.0) })
+    }
+
+    /// Counting bits is one instruction here.
+    #[inline(always)]
+    fn if_at_most(self, count: usize, then: Self, otherwise: Self) -> Self {
+        self.size().saturating_sub(Self::splat(count as Bits)).if_zero(then, otherwise)
     }
 
     #[inline(always)]
@@ -157,23 +169,15 @@ impl Lanes for Avx512 {
 
 vector! {
     Avx2(__m256i) needs "avx2", "bmi1", "bmi2", "popcnt";
-    BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256,
+    BitAnd bitand _mm256_and_si256, BitOr bitor _mm256_or_si256, BitXor bitxor _mm256_xor_si256,
     Add add _mm256_add_epi16, Sub sub _mm256_sub_epi16
-}
-
-impl Not for Avx2 {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(unsafe { _mm256_xor_si256(self.0, Self::splat(Bits::MAX).0) })
-    }
 }
 
 impl Lanes for Avx2 {
     common_methods!(
         _mm256_set1_epi16,
         _mm256_min_epu16,
+        _mm256_subs_epu16,
         _mm256_sll_epi16,
         _mm256_srl_epi16,
         _mm256_unpacklo_epi16,
