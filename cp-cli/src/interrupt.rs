@@ -13,6 +13,13 @@ use crate::output::Output;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(25);
 
+static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// While the program is idle, the signals end it as usual.
+pub fn set_idle(is_idle: bool) {
+    IDLE.store(is_idle, Ordering::SeqCst);
+}
+
 /// The flag that the signals set. Until the first call they end the program as usual, so call this
 /// only once there is work to keep, and never before a read that may block unwatched.
 pub fn flag() -> Arc<AtomicBool> {
@@ -20,6 +27,7 @@ pub fn flag() -> Arc<AtomicBool> {
         let flag = Arc::default();
         for signal in [SIGINT, SIGTERM] {
             // Without a handler the signal still stops the program, only less gently.
+            let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&IDLE));
             let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
         }
         flag

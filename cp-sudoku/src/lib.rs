@@ -35,6 +35,6 @@ pub use generate::{Generated, Generator, Symmetry};
 pub use grade::{Grade, Level};
 pub use grid::{Cell, Grid};
 pub use hint::{Hint, Hints, Technique};
-pub use read::{Puzzle, ReadError, Reader};
+pub use read::{Lines, Puzzle, ReadError, Reader};
 pub use rules::{MAX_SIZE, Rules, Variant};
 pub use solve::{Count, Sudoku, Verdict, solve_array};

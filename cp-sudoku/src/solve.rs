@@ -6,7 +6,7 @@ use cp_core::{Answer, Batch, Givens, Model, Options, Values};
 
 use crate::group::Group;
 use crate::hint::Geometry;
-use crate::{Cell, Error, Grid, Rules, model};
+use crate::{Cell, Error, Grid, Lines, Rules, model};
 
 /// What solving a puzzle showed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,6 +114,22 @@ impl Sudoku {
         Ok(answers.map(|(answer, puzzle)| verdict(&self.groups, puzzle, answer)).collect())
     }
 
+    /// Like [`solve_all`](Self::solve_all), for packed puzzles. Each item is the cells of the only
+    /// solution, or else the verdict.
+    pub fn solve_lines<'a>(
+        &'a mut self,
+        lines: &'a Lines,
+    ) -> Result<impl Iterator<Item = Result<&'a [u8], Verdict>>, Error> {
+        self.check_size(Lines::SIZE)?;
+        self.givens.clear();
+        lines.grids.iter().for_each(|cells| self.givens.push_row(cells, []));
+        let (answers, groups) = (self.batch.solve(&self.givens, 2)?, &*self.groups);
+        Ok(answers.iter().enumerate().map(move |(position, answer)| match answer.first() {
+            Some(only) if answer.count() == 1 && !answer.is_cut_short() => Ok(cells(only)),
+            _ => Err(verdict(groups, &lines.puzzle(position).grid, answer)),
+        }))
+    }
+
     /// Counts a puzzle's solutions, and stops at `limit`.
     pub fn count(&mut self, puzzle: &Grid, limit: u64) -> Result<Count, Error> {
         Ok(self.count_all([puzzle], limit)?.remove(0))
@@ -133,13 +149,17 @@ impl Sudoku {
         Ok(counts.collect())
     }
 
+    fn check_size(&self, size: usize) -> Result<(), Error> {
+        if size != self.rules.size() {
+            return Err(Error::Shape(format!("the grid is {size}×{size}, not {}", self.rules)));
+        }
+        Ok(())
+    }
+
     pub(crate) fn load(&mut self, puzzles: &[&Grid]) -> Result<(), Error> {
         self.givens.clear();
         for puzzle in puzzles {
-            if puzzle.size != self.rules.size() {
-                let (size, rules) = (puzzle.size, self.rules);
-                return Err(Error::Shape(format!("the grid is {size}×{size}, not {rules}")));
-            }
+            self.check_size(puzzle.size)?;
             self.givens.push_row(&puzzle.cells, []);
         }
         Ok(())

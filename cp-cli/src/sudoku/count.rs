@@ -31,7 +31,11 @@ struct Answer {
 }
 
 impl Job for Args {
-    const CHUNK: usize = 256;
+    const CHUNK: usize = 1024;
+
+    fn has_headings(&self) -> bool {
+        false
+    }
 
     fn answer(
         &self,

@@ -1,28 +1,38 @@
 //! Runs a job on every puzzle of the input: over all cores, in order, in bounded memory.
+//!
+//! Each thread takes a chunk from the intake, answers it on a page, and hands that to the outlet.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::io::{self, Read, Write};
-use std::sync::atomic::Ordering;
-use std::sync::{Condvar, Mutex};
-use std::thread;
-use std::time::Instant;
+use std::io::{self, IsTerminal, Read, Write};
+use std::sync::{Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use cp_core::Options;
-use cp_sudoku::{Puzzle, ReadError, Reader, Sudoku};
-use indicatif::{ProgressBar, ProgressStyle};
+use cp_sudoku::{Lines, Puzzle, ReadError, Reader, Sudoku};
 use serde::Serialize;
 
 use super::args::PuzzleArgs;
 use super::input;
+use super::intake::{Chunk, Intake};
+use super::outlet::Outlet;
+pub use super::outlet::Page;
 use crate::args::STARTED;
 use crate::exit::{Exit, Failure};
-use crate::output::{Output, Palette};
+use crate::output::Output;
 use crate::{duration, interrupt};
+
+/// Chunks start with this many puzzles, and then grow or shrink to take about [`CHUNK_TIME`].
+const FIRST_CHUNK: usize = 32;
+/// Long enough to hide the cost of a chunk, and short enough for the threads to finish together.
+const CHUNK_TIME: Duration = Duration::from_millis(8);
+/// How many pages a thread may leave waiting for a slow chunk before them.
+const PAGES_AHEAD: usize = 4;
 
 /// What a command does with its puzzles.
 pub trait Job: Sync {
-    /// How many 9×9 puzzles are worth one turn of a thread.
+    /// The most 9×9 puzzles in one turn of a thread.
     const CHUNK: usize;
 
     /// Writes an answer for each of these puzzles, which are of one size.
@@ -33,179 +43,202 @@ pub trait Job: Sync {
         page: &mut Page,
     ) -> Result<(), Failure>;
 
+    /// The same for packed puzzles.
+    fn answer_lines(
+        &self,
+        sudoku: &mut Sudoku,
+        lines: &Lines,
+        page: &mut Page,
+    ) -> Result<(), Failure> {
+        self.answer(sudoku, &unpack(lines), page)
+    }
+
+    /// Whether output that is not JSON depends on [`Page::is_batch`].
+    fn has_headings(&self) -> bool {
+        true
+    }
+
     /// Keeps the place of an unreadable puzzle in output that is not JSON.
     fn keep_place(&self, page: &mut Page) -> io::Result<()> {
         writeln!(page.text, "unreadable")
     }
 }
 
-/// The output for one chunk of puzzles.
-pub struct Page {
-    pub text: Vec<u8>,
-    /// The input has other puzzles than the one in hand.
-    pub is_batch: bool,
-    errors: Vec<ReadError>,
-    exit: Exit,
-}
-
-impl Page {
-    pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.text, value)?;
-        self.text.write_all(b"\n")
-    }
-
-    /// Records how one puzzle came out.
-    pub fn note(&mut self, exit: Exit) {
-        self.exit = worse(self.exit, exit);
-    }
-}
-
-fn worse(a: Exit, b: Exit) -> Exit {
-    let order = [Exit::Internal, Exit::BadInput, Exit::Limit, Exit::NoSolution];
-    order.into_iter().find(|&exit| exit == a || exit == b).unwrap_or(Exit::Answer)
-}
-
-type Chunk = Vec<Result<Puzzle, ReadError>>;
-
-struct Intake {
-    reader: std::iter::Peekable<Reader<Box<dyn Read + Send>>>,
-    /// The number of the next chunk.
-    next: usize,
-}
-
-impl Intake {
-    fn chunk(&mut self, mut room: usize) -> Option<(usize, Chunk)> {
-        let mut chunk = Vec::new();
-        while room > 0
-            && let Some(found) = self.reader.next()
-        {
-            // A large grid may take long enough to deserve a thread of its own.
-            let weight = match found.as_ref().map_or(0, |puzzle| puzzle.grid.size()) {
-                ..=9 => 1,
-                10..=16 => 32,
-                _ => room,
-            };
-            room = room.saturating_sub(weight);
-            chunk.push(found);
-        }
-        self.next += 1;
-        (!chunk.is_empty()).then_some((self.next - 1, chunk))
-    }
-}
-
-struct Outlet<'a> {
-    out: &'a mut Output,
-    /// The number of the chunk whose turn it is.
-    next: usize,
-    puzzles: usize,
-    result: Result<Exit, Failure>,
+pub fn unpack(lines: &Lines) -> Vec<Puzzle> {
+    (0..lines.len()).map(|position| lines.puzzle(position)).collect()
 }
 
 pub fn run<J: Job>(job: &J, args: &PuzzleArgs, out: &mut Output) -> Result<Exit, Failure> {
     let fixed = args.rules.fixed()?;
     let input = input::open(args.input.as_deref())?;
-    let bar = progress_bar(input.length, out);
-    let reader = Reader::new(Box::new(bar.wrap_read(input.bytes)) as Box<dyn Read + Send>);
-    let reader = fixed.into_iter().fold(reader, Reader::only).peekable();
-    let mut intake = Intake { reader, next: 0 };
-    let first = intake.chunk(J::CHUNK);
-    let has_more = intake.reader.peek().is_some();
-    let is_batch = has_more || first.as_ref().is_some_and(|(_, chunk)| chunk.len() > 1);
+    let is_stream = input.length.is_none();
+    let outlet = Outlet::new(out, input.name, input.length);
+    let reader = Reader::new(Box::new(outlet.bar.wrap_read(input.bytes)) as Box<dyn Read + Send>);
+    let mut intake = Intake::new(fixed.into_iter().fold(reader, Reader::only));
 
-    // With one chunk, the engine gets the threads.
-    let helpers = if has_more { args.effort.thread_count() - 1 } else { 0 };
-    let options = if has_more { args.options().threads(1) } else { args.options() };
-    let (flag, deadline) = (interrupt::flag(), args.effort.deadline());
-    if let Some(deadline) = deadline {
-        let flag = flag.clone();
+    // A program that writes a puzzle and waits for the answer must not be asked for a second.
+    let room = FIRST_CHUNK.min(J::CHUNK);
+    let first = intake.read_ahead(room);
+    let is_eager = is_stream && (args.json || !job.has_headings()) && !io::stdin().is_terminal();
+    let second = if is_eager && intake.is_drained() { 0 } else { intake.read_ahead(room) };
+
+    if let Some(deadline) = args.effort.deadline() {
         thread::spawn(move || {
             thread::sleep(deadline.saturating_duration_since(Instant::now()));
-            flag.store(true, Ordering::Relaxed);
+            interrupt::request();
         });
     }
-    // Past the time limit each puzzle still gets its line, but Ctrl-C ends the reading.
-    let is_cancelled =
-        || flag.load(Ordering::Relaxed) && deadline.is_none_or(|end| Instant::now() < end);
-
-    let intake = Mutex::new(intake);
-    let outlet = Mutex::new(Outlet { out, next: 0, puzzles: 0, result: Ok(Exit::Answer) });
-    let turn = Condvar::new();
-    let work = |mut first: Option<(usize, Chunk)>| {
-        let mut solvers = HashMap::new();
-        while let Some((number, chunk)) =
-            first.take().or_else(|| intake.lock().ok()?.chunk(J::CHUNK))
-        {
-            let puzzles = chunk.len();
-            let mut page =
-                Page { text: Vec::new(), is_batch, errors: Vec::new(), exit: Exit::Answer };
-            let answered = answer(job, args, &options, &mut solvers, chunk, &mut page);
-            let waiting =
-                turn.wait_while(outlet.lock().expect("no panic"), |outlet| outlet.next < number);
-            let mut outlet = waiting.expect("no panic");
-            if let Ok(exit) = outlet.result {
-                let written =
-                    answered.and_then(|()| Ok(write(&page, &input.name, outlet.out, &bar)?));
-                let cut = if has_more && is_cancelled() { Exit::Limit } else { Exit::Answer };
-                outlet.result = written.map(|()| worse(worse(exit, cut), page.exit));
-            }
-            (outlet.next, outlet.puzzles) = (number + 1, outlet.puzzles + puzzles);
-            bar.set_message(outlet.puzzles.to_string());
-            turn.notify_all();
-            if outlet.result.is_err() || is_cancelled() {
-                break;
-            }
-        }
+    let (options, threads) = (args.options(), args.effort.thread_count());
+    let crew = Crew {
+        job,
+        args,
+        is_batch: first + second > 1,
+        is_stream,
+        lead: PAGES_AHEAD * threads,
+        intake: Mutex::new(intake),
+        outlet: Mutex::new(outlet),
+        delivered: Condvar::new(),
+        in_hand: Mutex::new(0),
     };
-    thread::scope(|scope| {
-        for _ in 0..helpers {
-            scope.spawn(|| work(None));
-        }
-        work(first);
-    });
-    bar.finish_and_clear();
-    let outlet = outlet.into_inner().expect("no panic");
+    // A lone chunk leaves the threads to the engine.
+    if second > 0 || crew.work(options.clone(), true) && lock(&crew.intake).read_ahead(room) > 0 {
+        let work = || crew.work(options.clone().threads(1), false);
+        thread::scope(|scope| {
+            for _ in 1..threads {
+                // A thread that the system refuses is only less help.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
+    let outlet = crew.outlet.into_inner().expect(NO_PANIC);
+    outlet.bar.finish_and_clear();
     if args.stats {
         eprintln!("puzzles: {}, time: {}", outlet.puzzles, duration::show(STARTED.elapsed()));
     }
     outlet.result
 }
 
-fn answer(
-    job: &impl Job,
-    args: &PuzzleArgs,
-    options: &Options,
-    solvers: &mut HashMap<usize, Sudoku>,
-    chunk: Chunk,
-    page: &mut Page,
-) -> Result<(), Failure> {
-    let mut chunk = chunk.into_iter().peekable();
-    while let Some(found) = chunk.next() {
-        match found {
-            Ok(puzzle) => {
-                let (size, mut run) = (puzzle.grid.size(), vec![puzzle]);
-                while let Some(Ok(puzzle)) =
-                    chunk.next_if(|next| next.as_ref().is_ok_and(|p| p.grid.size() == size))
-                {
-                    run.push(puzzle);
-                }
-                let sudoku = match solvers.entry(size) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new
-                        .insert(Sudoku::with_options(args.rules.for_size(size)?, options.clone())),
-                };
-                job.answer(sudoku, &run, page)?;
+const NO_PANIC: &str = "a panic ends the program";
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect(NO_PANIC)
+}
+
+/// What the threads share.
+struct Crew<'a, J> {
+    job: &'a J,
+    args: &'a PuzzleArgs,
+    is_batch: bool,
+    /// Reading may wait for another program.
+    is_stream: bool,
+    /// How many chunks past the outlet's turn a thread may go.
+    lead: usize,
+    intake: Mutex<Intake>,
+    outlet: Mutex<Outlet<'a>>,
+    delivered: Condvar,
+    /// The chunks that have been taken and not delivered.
+    in_hand: Mutex<usize>,
+}
+
+impl<J: Job> Crew<'_, J> {
+    /// Answers chunks until there are no more, or just one. Returns whether the run may go on.
+    fn work(&self, options: Options, just_one: bool) -> bool {
+        let mut solvers = Solvers { args: self.args, options, by_size: HashMap::new() };
+        let (mut spent, mut text) = (Chunk::default(), Vec::new());
+        let mut room = FIRST_CHUNK.min(J::CHUNK);
+        loop {
+            let Some(mut chunk) = lock(&self.intake).take(spent, room) else { return false };
+            self.count_in_hand(1);
+            let started = Instant::now();
+            let mut page = Page::new(text, chunk.len(), self.is_batch);
+            let answered = self.answer(&mut chunk, &mut solvers, &mut page);
+            room = match started.elapsed() {
+                time if time < CHUNK_TIME / 2 => (4 * room).min(J::CHUNK),
+                time if time > CHUNK_TIME * 2 => room.div_ceil(2),
+                _ => room,
+            };
+            let is_cancelled = self.is_cancelled();
+            page.note(if is_cancelled && !just_one { Exit::Limit } else { Exit::Answer });
+
+            let mut outlet = lock(&self.outlet);
+            text = outlet.deliver(chunk.number, answered.map(|()| page));
+            self.count_in_hand(-1);
+            self.delivered.notify_all();
+            let is_far_ahead = |outlet: &mut Outlet| chunk.number >= outlet.turn + self.lead;
+            outlet = self.delivered.wait_while(outlet, is_far_ahead).expect(NO_PANIC);
+            let may_go_on = outlet.result.is_ok() && !is_cancelled;
+            if just_one || !may_go_on {
+                return may_go_on;
             }
-            Err(error) => {
-                match args.json {
-                    true => page.json_line(&Unreadable::from(&error))?,
-                    false => job.keep_place(page)?,
-                }
-                page.note(Exit::BadInput);
-                page.errors.push(error);
-            }
+            spent = chunk;
         }
     }
-    Ok(())
+
+    /// With no chunk in hand there is nothing to keep, and a signal must end a read that waits.
+    fn count_in_hand(&self, change: isize) {
+        let mut in_hand = lock(&self.in_hand);
+        *in_hand = in_hand.wrapping_add_signed(change);
+        interrupt::set_idle(self.is_stream && *in_hand == 0);
+    }
+
+    /// Past the time limit each puzzle still gets its line, but Ctrl-C ends the reading.
+    fn is_cancelled(&self) -> bool {
+        interrupt::requested() && self.args.effort.deadline().is_none_or(|end| Instant::now() < end)
+    }
+
+    fn answer(
+        &self,
+        chunk: &mut Chunk,
+        solvers: &mut Solvers,
+        page: &mut Page,
+    ) -> Result<(), Failure> {
+        if !chunk.lines.is_empty() {
+            self.job.answer_lines(solvers.of_size(Lines::SIZE)?, &chunk.lines, page)?;
+        }
+        let mut others = mem::take(&mut chunk.others).into_iter().peekable();
+        while let Some(found) = others.next() {
+            match found {
+                Ok(puzzle) => {
+                    let (size, mut run) = (puzzle.grid.size(), vec![puzzle]);
+                    while let Some(Ok(puzzle)) =
+                        others.next_if(|next| next.as_ref().is_ok_and(|p| p.grid.size() == size))
+                    {
+                        run.push(puzzle);
+                    }
+                    self.job.answer(solvers.of_size(size)?, &run, page)?;
+                }
+                Err(error) => {
+                    match self.args.json {
+                        true => page.json_line(&Unreadable::from(&error))?,
+                        false => self.job.keep_place(page)?,
+                    }
+                    page.note(Exit::BadInput);
+                    page.errors.push(error);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One thread's compiled models.
+struct Solvers<'a> {
+    args: &'a PuzzleArgs,
+    options: Options,
+    by_size: HashMap<usize, Sudoku>,
+}
+
+impl Solvers<'_> {
+    fn of_size(&mut self, size: usize) -> Result<&mut Sudoku, Failure> {
+        Ok(match self.by_size.entry(size) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let rules = self.args.rules.for_size(size)?;
+                new.insert(Sudoku::with_options(rules, self.options.clone()))
+            }
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -220,26 +253,4 @@ impl<'a> From<&'a ReadError> for Unreadable<'a> {
     fn from(error: &'a ReadError) -> Self {
         Self { status: "unreadable", line: error.line, column: error.column, error: &error.cause }
     }
-}
-
-fn write(page: &Page, name: &str, out: &mut Output, bar: &ProgressBar) -> io::Result<()> {
-    out.write_all(&page.text)?;
-    out.flush()?;
-    for error in &page.errors {
-        // A closed standard error must not lose the other puzzles.
-        let _ = bar.suspend(|| {
-            writeln!(io::stderr(), "{}: {name}:{error}", Palette::stderr().bad("error"))
-        });
-    }
-    Ok(())
-}
-
-/// Shown only on a terminal, and only while the answers go elsewhere.
-fn progress_bar(bytes: Option<u64>, out: &Output) -> ProgressBar {
-    let (bar, template) = match bytes {
-        _ if out.is_terminal() => return ProgressBar::hidden(),
-        Some(bytes) => (ProgressBar::new(bytes), "{bar:30} {msg} puzzles, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {msg} puzzles"),
-    };
-    bar.with_style(ProgressStyle::with_template(template).expect("the template is well formed"))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use cp_sudoku::{Cell, Grid, Puzzle, Rules, Sudoku, Verdict};
+use cp_sudoku::{Alphabet, Cell, Grid, Lines, Puzzle, Rules, Sudoku, Verdict};
 use serde::Serialize;
 
 use super::args::PuzzleArgs;
@@ -65,20 +65,44 @@ impl Job for Solve {
         let verdicts = sudoku.solve_all(puzzles.iter().map(|puzzle| &puzzle.grid))?;
         for (puzzle, verdict) in puzzles.iter().zip(&verdicts) {
             page.note(exit(verdict));
-            let shown = verdict.solution().unwrap_or(&puzzle.grid);
             match (self.format, verdict.solution()) {
                 (None, _) => page.json_line(&Answer::from(verdict))?,
-                (Some(Format::Line), _) => writeln!(page.text, "{shown} {}", verdict.status())?,
+                (Some(Format::Line), _) => write_line(&puzzle.grid, verdict, page)?,
                 (Some(Format::Array), Some(solution)) => {
                     writeln!(page.text, "{:?}", rows(solution))?
                 }
-                (Some(Format::Array), None) => write_no_array(shown.size(), page)?,
+                (Some(Format::Array), None) => write_no_array(puzzle.grid.size(), page)?,
                 (Some(Format::Grid), _) => {
                     self.write_grid(puzzle, verdict, sudoku.rules(), page)?
                 }
             }
         }
         Ok(())
+    }
+
+    fn answer_lines(
+        &self,
+        sudoku: &mut Sudoku,
+        lines: &Lines,
+        page: &mut Page,
+    ) -> Result<(), Failure> {
+        if self.format != Some(Format::Line) {
+            return self.answer(sudoku, &pipeline::unpack(lines), page);
+        }
+        for (position, answer) in sudoku.solve_lines(lines)?.enumerate() {
+            match answer {
+                Ok(solution) => write_digits(solution, "unique", &mut page.text),
+                Err(verdict) => {
+                    page.note(exit(&verdict));
+                    write_line(&lines.puzzle(position).grid, &verdict, page)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_headings(&self) -> bool {
+        self.format == Some(Format::Grid)
     }
 
     fn keep_place(&self, page: &mut Page) -> io::Result<()> {
@@ -113,6 +137,25 @@ impl Solve {
         writeln!(page.text, "{grid}{}", describe(&puzzle.grid, verdict))?;
         page.text.write_all(if page.is_batch { b"\n" } else { b"" })
     }
+}
+
+fn write_line(puzzle: &Grid, verdict: &Verdict, page: &mut Page) -> io::Result<()> {
+    match verdict.solution() {
+        Some(grid) if grid.size() <= 9 && grid.alphabet() == Alphabet::DIGITS => {
+            write_digits(grid.cells(), verdict.status(), &mut page.text);
+            Ok(())
+        }
+        solution => writeln!(page.text, "{} {}", solution.unwrap_or(puzzle), verdict.status()),
+    }
+}
+
+/// Writes a solution of values 1 to 9, many times as fast as formatting does.
+#[inline]
+fn write_digits(cells: &[u8], status: &str, text: &mut Vec<u8>) {
+    text.extend(cells.iter().map(|value| b'0' + value));
+    text.push(b' ');
+    text.extend_from_slice(status.as_bytes());
+    text.push(b'\n');
 }
 
 /// In a batch, says which puzzle the following lines are about.

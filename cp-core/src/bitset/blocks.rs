@@ -45,7 +45,7 @@ pub(super) fn find(statement: &Statement) -> (Vec<Block>, Vec<usize>) {
             is_loose[graph.tight[column].group] = false;
         }
         let values = graph.tight[a].values;
-                blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars });
+        blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars });
     }
     (blocks, (0..is_loose.len()).filter(|&group| is_loose[group]).collect())
 }

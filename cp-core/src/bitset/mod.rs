@@ -27,4 +27,4 @@ mod tests;
 pub(crate) use job::{Effort, Limits};
 pub(crate) use many::{Sheet, Workspace};
 pub(crate) use network::Network;
-pub(crate) use one::{Ending, Query};
+pub(crate) use one::{Ending, FEW_SOLUTIONS, Query};

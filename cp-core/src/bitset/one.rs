@@ -16,12 +16,14 @@ const POLLS_ALONE: u64 = 5;
 /// Solutions for a visitor are gathered for no more than this many rounds, so that they flow.
 const ROUNDS_BETWEEN_VISITS: u64 = 16;
 
+/// Patience runs out only before this many solutions, so that another engine can rule them all out.
+pub(crate) const FEW_SOLUTIONS: u64 = 64;
+
 pub(crate) type Visit<'a> = &'a mut (dyn FnMut(Solution) -> ControlFlow<()> + Send);
 
 /// A question about one instance.
 pub(crate) struct Query<'a> {
     pub assumptions: &'a [Atom],
-    /// Patience runs out only before the first solution, so that none is ever handed over twice.
     pub limits: Limits,
     pub threads: usize,
     pub stop: &'a Stop,
@@ -213,7 +215,8 @@ impl<'a> Crew<'a> {
         } else if failures > self.limits.failures || self.stop.is_due() {
             Some(Ending::Stopped)
         } else {
-            (solutions == 0 && failures > self.limits.patience).then_some(Ending::OutOfPatience)
+            let is_slow = solutions < FEW_SOLUTIONS && failures > self.limits.allowance(solutions);
+            is_slow.then_some(Ending::OutOfPatience)
         };
     }
 }

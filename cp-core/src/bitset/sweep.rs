@@ -9,7 +9,11 @@ use super::table::{Slot, Table};
 ///
 /// A sweep fails every full assignment that breaks a constraint. It need not reach a fixpoint.
 #[inline(always)]
-pub(super) fn sweep<V: Lanes>(network: &Network, domains: &mut Table<V>, scratch: &mut Table<V>) -> LaneSet {
+pub(super) fn sweep<V: Lanes>(
+    network: &Network,
+    domains: &mut Table<V>,
+    scratch: &mut Table<V>,
+) -> LaneSet {
     let mut faults = V::zero();
     for block in &network.blocks {
         let filter = match (block.n, block.s) {
@@ -82,8 +86,7 @@ fn filter_block<V: Lanes, const N: usize, const S: usize>(
         #[inline(always)]
         || {
             let vars = &block.vars[..N * N * S];
-            let var =
-                |row: usize, column: usize, k: usize| vars[(row * N + column) * S + k];
+            let var = |row: usize, column: usize, k: usize| vars[(row * N + column) * S + k];
             // The values that a segment may hold, and that it must.
             let (mut may, mut must) = ([[V::zero(); N]; N], [[V::zero(); N]; N]);
 

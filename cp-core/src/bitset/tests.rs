@@ -345,7 +345,12 @@ fn every_operation_agrees_with_the_portable_twin() {
             let logic = [a & b, a | b, !a, a + b, a - b, a.min(b), a.if_equal(b, !a, b), equal];
             let bits = [a.size(), a.single(), a.shift_up(places), a.shift_down(places), low, high];
             let more = [a ^ b, a.saturating_sub(b), (a & b).if_at_most(3, a, !a)];
-            logic.iter().chain(&bits).chain(&more).flat_map(|v| *v.parts().last().unwrap()).collect()
+            logic
+                .iter()
+                .chain(&bits)
+                .chain(&more)
+                .flat_map(|v| *v.parts().last().unwrap())
+                .collect()
         }
     }
     for seed in 0..500 {

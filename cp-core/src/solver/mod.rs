@@ -91,8 +91,9 @@ impl Solver {
         };
         let assumptions = if let Question::One(atoms) = question { atoms } else { &[] };
         refuse_strangers(&model, assumptions, options)?;
+        let report = &mut |progress: &_| self.on_progress.iter_mut().for_each(|on| on(progress));
         if observer.is_none()
-            && let Some(outcome) = bitset_route::run(&model, options, &stop, &mut question)?
+            && let Some(outcome) = bitset_route::run(&model, options, &stop, &mut question, report)?
         {
             return Ok(outcome);
         }

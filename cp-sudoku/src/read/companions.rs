@@ -56,6 +56,10 @@ impl Companions {
         }
     }
 
+    pub fn holds_nothing_back(&self) -> bool {
+        self.early.is_none()
+    }
+
     pub fn finish(&mut self, ready: &mut VecDeque<Found>) {
         ready.extend(self.early.take().map(Ok));
     }

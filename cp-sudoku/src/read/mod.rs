@@ -9,7 +9,8 @@
 //! 5. `symbols` works out the alphabet and the blank.
 //! 6. `companions` drops the solutions that files keep beside their puzzles.
 //!
-//! What looks like a puzzle and is not one goes to `diagnose`, which names the cause.
+//! What looks like a puzzle and is not one goes to `diagnose`, which names the cause. `lines` is
+//! a short cut for the commonest form.
 
 mod block;
 mod columns;
@@ -17,6 +18,7 @@ mod companions;
 mod diagnose;
 mod layout;
 mod line;
+mod lines;
 mod markup;
 mod npy;
 mod source;
@@ -30,6 +32,7 @@ use std::io::Read;
 use block::Block;
 use companions::{Companions, Context};
 use line::Content;
+pub use lines::Lines;
 use npy::Npy;
 use source::Source;
 use unwrap::{Piece, Unwrapper};
@@ -162,24 +165,10 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    /// Whether no earlier line can change the meaning of the next.
-    fn is_between_puzzles(&self) -> bool {
-        self.block.is_empty() && self.unwrapper.is_idle() && self.sizes.contains(&9)
-    }
-
-    /// A short cut past the general rules, for a line of just 81 digits and dots.
-    fn plain_line(&mut self) -> Option<Puzzle> {
-        if !self.is_between_puzzles() {
-            return None;
-        }
-        let (symbols, rest) = self.source.buffered().split_at_checked(81)?;
-        let ending = [&b"\n"[..], b"\r\n"].into_iter().find(|ending| rest.starts_with(ending))?;
-        if !symbols.iter().all(|&symbol| symbol == b'.' || symbol.is_ascii_digit()) {
-            return None;
-        }
-        let cells = symbols.iter().map(|symbol| symbol.saturating_sub(b'0')).collect();
-        let grid = Grid { size: 9, cells, alphabet: Default::default() };
-        Some(Puzzle { grid, line: self.source.skip_lines(1, 81 + ending.len()) })
+    /// Ends the reading, on a fault that it cannot go on from.
+    fn fail(&mut self, fatal: ReadError) {
+        self.end();
+        self.ready.push_back(Err(fatal));
     }
 
     fn take(&mut self, piece: Piece) {
@@ -237,8 +226,7 @@ impl<R: Read> Iterator for Reader<R> {
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() && !matches!(self.state, State::Ended) {
             if let Err(fatal) = self.advance() {
-                self.end();
-                self.ready.push_back(Err(fatal));
+                self.fail(fatal);
             }
         }
         let is_first = !std::mem::replace(&mut self.found_any, true);

@@ -138,6 +138,20 @@ impl<R: Read> Source<R> {
         if self.encoding.unit == 1 { &self.buffer[self.start..self.end] } else { &[] }
     }
 
+    /// Reads until a line feed or `enough` bytes are at hand, or the input ends.
+    #[inline]
+    pub fn await_line(&mut self, enough: usize) -> Result<(), ReadError> {
+        while self.end - self.start < enough
+            && !self.buffer[self.start..self.end].contains(&b'\n')
+            && self.fill(self.end - self.start + 1)?
+        {}
+        Ok(())
+    }
+
+    pub fn is_drained(&self) -> bool {
+        self.start == self.end
+    }
+
     /// Passes over whole lines of [`buffered`](Self::buffered), and gives the last one's number.
     pub fn skip_lines(&mut self, lines: usize, bytes: usize) -> usize {
         self.start += bytes;

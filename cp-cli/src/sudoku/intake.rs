@@ -1,0 +1,76 @@
+//! Cuts the input into numbered chunks of puzzles.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use cp_sudoku::{Lines, Puzzle, ReadError, Reader};
+
+/// So many packed lines keep the engine's lanes busy without the help of the puzzles after them.
+const ENOUGH_LINES: usize = 64;
+
+/// Consecutive puzzles: first those on plain lines, then any others.
+#[derive(Default)]
+pub struct Chunk {
+    pub number: usize,
+    pub lines: Lines,
+    pub others: Vec<Result<Puzzle, ReadError>>,
+}
+
+impl Chunk {
+    pub fn len(&self) -> usize {
+        self.lines.len() + self.others.len()
+    }
+}
+
+pub struct Intake {
+    reader: Reader<Box<dyn Read + Send>>,
+    ahead: VecDeque<Chunk>,
+    chunks_read: usize,
+}
+
+impl Intake {
+    pub fn new(reader: Reader<Box<dyn Read + Send>>) -> Self {
+        Self { reader, ahead: VecDeque::new(), chunks_read: 0 }
+    }
+
+    /// Reads a chunk for [`take`](Self::take) to hand out later, and says how many puzzles it has.
+    pub fn read_ahead(&mut self, room: usize) -> usize {
+        let chunk = self.read(Chunk::default(), room);
+        let puzzles = chunk.as_ref().map_or(0, Chunk::len);
+        self.ahead.extend(chunk);
+        puzzles
+    }
+
+    /// The next chunk, of up to `room` 9×9 puzzles or fewer large ones, in the memory of `spent`.
+    pub fn take(&mut self, spent: Chunk, room: usize) -> Option<Chunk> {
+        self.ahead.pop_front().or_else(|| self.read(spent, room))
+    }
+
+    /// Whether reading on may wait for more input.
+    pub fn is_drained(&self) -> bool {
+        self.reader.is_drained()
+    }
+
+    /// Waits only for the first puzzle, so that a slow writer gets each answer at once.
+    fn read(&mut self, mut chunk: Chunk, mut room: usize) -> Option<Chunk> {
+        chunk.others.clear();
+        self.reader.read_lines(&mut chunk.lines, room);
+        room = if chunk.lines.len() < ENOUGH_LINES { room - chunk.lines.len() } else { 0 };
+        while room > 0
+            && (chunk.len() == 0 || !self.is_drained())
+            && let Some(found) = self.reader.next()
+        {
+            // A large grid may take long enough to deserve a thread of its own.
+            let weight = match found.as_ref().map_or(0, |puzzle| puzzle.grid.size()) {
+                ..=9 => 1,
+                10..=16 => 16,
+                _ => room,
+            };
+            room = room.saturating_sub(weight);
+            chunk.others.push(found);
+        }
+        chunk.number = self.chunks_read;
+        self.chunks_read += 1;
+        (chunk.len() > 0).then_some(chunk)
+    }
+}
