@@ -38,6 +38,24 @@ fn each_task(tasks: &mut [FlatTask], visit: &mut impl FnMut(Part<'_>)) {
 }
 
 impl Primitive {
+    pub fn linear(&self) -> Option<&Linear> {
+        match self {
+            Self::LinearLe(linear) | Self::LinearEq(linear) | Self::LinearNe(linear) => {
+                Some(linear)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn linear_mut(&mut self) -> Option<&mut Linear> {
+        match self {
+            Self::LinearLe(linear) | Self::LinearEq(linear) | Self::LinearNe(linear) => {
+                Some(linear)
+            }
+            _ => None,
+        }
+    }
+
     pub fn for_each_part(&mut self, mut visit: impl FnMut(Part<'_>)) {
         let visit = &mut visit;
         match self {

@@ -1,17 +1,19 @@
-//! Finds global constraints that were written as pairs: allDifferent from ≠, and disjunctive
-//! resources from tasks that cannot overlap.
+//! Finds global constraints that were written as pairs: allDifferent from ≠, at-most-one from
+//! binary clauses, and disjunctive resources from tasks that cannot overlap.
 
 use rustc_hash::FxHashMap;
 
-use super::Presolver;
 use super::graph::Graph;
+use super::recovery::Repair;
+use super::{Presolver, as_clause};
 use crate::IntSet;
 use crate::compile::Step;
-use crate::flat::{FlatTask, Primitive};
+use crate::flat::{FlatTask, Linear, Primitive};
 use crate::kernel::{Atom, Signed, VarId, View};
 
 /// Smaller cliques do as well as pairs.
 const LEAST_CLIQUE: usize = 4;
+const LEAST_BOOLEAN_CLIQUE: usize = 5;
 const MOST_LOOKUPS_PER_EDGE: usize = 8;
 const LEAST_LOOKUPS: usize = 200_000;
 /// Within this, no sum of offsets or durations can overflow.
@@ -20,21 +22,23 @@ const MOST_OFFSET: u64 = 1 << 31;
 /// A node, and an offset to add to it.
 type Member = (u32, i64);
 
-/// An undirected graph in which `(a, b, gap)` joins `a + k` to `b + k + gap`, for every `k`.
+/// `(a, b, gap)` joins `a + k` to `b + k + gap`, for every `k`.
+type Edge = (u32, u32, i64);
+
 struct CliqueCover {
     graph: Graph<i64>,
     /// Whether each edge, named from its lesser node, is in a clique yet.
-    covered: FxHashMap<(u32, u32, i64), bool>,
+    covered: FxHashMap<Edge, bool>,
     lookups_left: usize,
 }
 
-fn edge(a: Member, b: Member) -> (u32, u32, i64) {
+fn edge(a: Member, b: Member) -> Edge {
     let (a, b) = (a.min(b), a.max(b));
     (a.0, b.0, b.1 - a.1)
 }
 
 impl CliqueCover {
-    fn new(nodes: usize, edges: &[(u32, u32, i64)]) -> Self {
+    fn new(nodes: usize, edges: &[Edge]) -> Self {
         let both_ways = edges.iter().flat_map(|&(a, b, gap)| [(a, b, gap), (b, a, -gap)]);
         Self {
             graph: Graph::new(nodes, &both_ways.collect::<Vec<_>>()),
@@ -44,7 +48,7 @@ impl CliqueCover {
     }
 
     /// Grows a clique greedily around an edge that is in none yet, and keeps it if it is worth it.
-    fn grow(&mut self, (a, b, gap): (u32, u32, i64)) -> Option<Vec<Member>> {
+    fn grow(&mut self, (a, b, gap): Edge, least: usize) -> Option<Vec<Member>> {
         if self.lookups_left == 0 || self.covered[&edge((a, 0), (b, gap))] {
             return None;
         }
@@ -71,7 +75,7 @@ impl CliqueCover {
         let edges = || (0..clique.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
         let edges = || edges().map(|(i, j)| edge(clique[i], clique[j]));
         let new = || edges().filter(|edge| !self.covered[edge]).count();
-        if clique.len() < LEAST_CLIQUE || new() < clique.len() {
+        if clique.len() < least || new() < clique.len() {
             return None;
         }
         self.covered.extend(edges().map(|edge| (edge, true)));
@@ -80,7 +84,7 @@ impl CliqueCover {
 }
 
 /// `(x, y, c)` if the linear compares `x - y` with a small constant `c`.
-fn as_difference(linear: &crate::flat::Linear) -> Option<(VarId, VarId, i64)> {
+pub(super) fn as_difference(linear: &Linear) -> Option<(VarId, VarId, i64)> {
     let constant =
         i64::try_from(linear.constant).ok().filter(|c| c.unsigned_abs() <= MOST_OFFSET)?;
     let is_difference = |x: Signed, y: Signed| !x.is_negated() && y.is_negated();
@@ -93,22 +97,44 @@ fn as_difference(linear: &crate::flat::Linear) -> Option<(VarId, VarId, i64)> {
 }
 
 impl Presolver<'_> {
-    fn cliques(
-        &mut self,
-        cover: &mut CliqueCover,
-        seeds: &[(u32, u32, i64)],
-    ) -> Step<Vec<Vec<Member>>> {
-        let mut cliques = Vec::new();
-        for &seed in seeds {
+    /// Covers the edges with cliques of at least this size, and says which edges are in one.
+    fn cliques(&mut self, edges: &[Edge], least: usize) -> Step<(Vec<Vec<Member>>, Vec<bool>)> {
+        let nodes = edges.iter().map(|edge| edge.0.max(edge.1) as usize + 1).max().unwrap_or(0);
+        let mut degrees = vec![0; nodes];
+        edges.iter().flat_map(|edge| [edge.0, edge.1]).for_each(|node| degrees[node as usize] += 1);
+        let is_busy = |node: u32| degrees[node as usize] + 1 >= least;
+        let mut seeds: Vec<Edge> =
+            edges.iter().copied().filter(|edge| is_busy(edge.0) && is_busy(edge.1)).collect();
+        // Plain `x ≠ y` goes first, since its cliques are the likeliest to have been meant.
+        seeds.sort_by_key(|edge| edge.2 != 0);
+        let (mut cover, mut cliques) = (CliqueCover::new(nodes, &seeds), Vec::new());
+        for seed in seeds {
             let before = cover.lookups_left;
-            cliques.extend(cover.grow(seed));
+            cliques.extend(cover.grow(seed, least));
             self.pace.spend(1 + before - cover.lookups_left)?;
         }
+        let is_covered = |&(a, b, gap): &Edge| {
+            !cliques.is_empty() && cover.covered.get(&edge((a, 0), (b, gap))) == Some(&true)
+        };
+        let covered = edges.iter().map(is_covered).collect();
+        Ok((cliques, covered))
+    }
+
+    /// Takes constraints with their edges, and removes those that the cliques cover.
+    fn replace_pairs(&mut self, pairs: Vec<(usize, Edge)>, least: usize) -> Step<Vec<Vec<Member>>> {
+        let (places, edges): (Vec<usize>, Vec<Edge>) = pairs.into_iter().unzip();
+        let (cliques, covered) = self.cliques(&edges, least)?;
+        places
+            .into_iter()
+            .zip(covered)
+            .filter(|pair| pair.1)
+            .for_each(|(at, _)| _ = self.remove(at));
+        self.heritage = (None, None);
         Ok(cliques)
     }
 
     pub(super) fn gather_all_different(&mut self) -> Step {
-        let (mut places, mut edges) = (Vec::new(), Vec::new());
+        let mut pairs = Vec::new();
         for (at, posted) in self.constraints.iter().enumerate() {
             if let (Atom::TRUE, None, Primitive::LinearNe(linear)) =
                 (posted.guard, posted.strength, &posted.primitive)
@@ -116,25 +142,10 @@ impl Presolver<'_> {
                 && self.is_modest(x)
                 && self.is_modest(y)
             {
-                places.push(at);
-                edges.push((x.0, y.0, gap));
+                pairs.push((at, (x.0, y.0, gap)));
             }
         }
-        if edges.len() < LEAST_CLIQUE {
-            return Ok(());
-        }
-        // Plain `x ≠ y` goes first, since its cliques are the likeliest to have been meant.
-        let mut seeds = edges.clone();
-        seeds.sort_by_key(|edge| edge.2 != 0);
-        let mut cover = CliqueCover::new(self.domains.len(), &seeds);
-        let cliques = self.cliques(&mut cover, &seeds)?;
-        for (at, (a, b, gap)) in places.into_iter().zip(edges) {
-            if !cliques.is_empty() && cover.covered[&edge((a, 0), (b, gap))] {
-                self.remove(at);
-            }
-        }
-        self.heritage = (None, None);
-        for clique in cliques {
+        for clique in self.replace_pairs(pairs, LEAST_CLIQUE)? {
             let terms = clique.into_iter().map(|(var, gap)| View::from(VarId(var)).plus(gap));
             let (terms, except) = (terms.collect(), IntSet::default());
             self.add(Atom::TRUE, Primitive::AllDifferent { terms, except });
@@ -142,62 +153,87 @@ impl Presolver<'_> {
         Ok(())
     }
 
-    /// Adds a redundant disjunctive for each clique of tasks that a Boolean keeps apart in pairs,
-    /// and for the tasks of a cumulative of which no two fit together.
-    pub(super) fn gather_disjunctive(&mut self) -> Step {
-        let mut resources = self.ordered_cliques()?;
-        for posted in self.constraints.iter().filter(|posted| posted.guard == Atom::TRUE) {
-            if let Primitive::Cumulative { tasks, capacity } = &posted.primitive {
-                resources.push(self.exclusive_tasks(tasks, self.domains.max(*capacity)));
+    pub(super) fn gather_at_most_one(&mut self) -> Step {
+        let is_boolean =
+            |atom: Atom| self.domains.is_binary(atom.var()) && self.is_modest(atom.var());
+        let pair = |(at, posted)| match as_clause(posted)? {
+            &[a, b] if is_boolean(a) && is_boolean(b) => {
+                Some((at, ((-a.signed).0, (-b.signed).0, 0)))
             }
+            _ => None,
+        };
+        let pairs = self.constraints.iter().enumerate().filter_map(pair).collect();
+        for clique in self.replace_pairs(pairs, LEAST_BOOLEAN_CLIQUE)? {
+            let terms = clique.into_iter().map(|(x, _)| (1, Signed(x))).collect();
+            let mut linear = Linear { terms, constant: 1 };
+            linear.constant += linear.bounds(&self.domains).0;
+            self.add(Atom::TRUE, Primitive::LinearLe(linear));
+        }
+        self.revise_all()
+    }
+
+    /// Replaces the Booleans that do nothing but put two tasks in order.
+    pub(super) fn gather_disjunctive(&mut self) -> Step {
+        let orders = self.orders()?;
+        let (mut tasks, mut numbers) = (Vec::new(), FxHashMap::default());
+        let mut number = |order: &Order| {
+            *numbers.entry((order.first, order.duration)).or_insert_with(|| {
+                let (start, duration) = (order.first.into(), View::constant(order.duration));
+                tasks.push(FlatTask {
+                    start,
+                    duration,
+                    demand: View::constant(1),
+                    present: Atom::TRUE,
+                });
+                tasks.len() as u32 - 1
+            })
+        };
+        let edges: Vec<Edge> = orders.iter().map(|[a, b]| (number(a), number(b), 0)).collect();
+        let (cliques, covered) = self.cliques(&edges, LEAST_CLIQUE)?;
+        for order in orders.iter().zip(covered).filter(|pair| pair.1).flat_map(|pair| pair.0) {
+            let posted = self.remove(order.at);
+            self.repairs.push(Repair::Escape(!posted.guard, posted.primitive.into()));
         }
         self.heritage = (None, None);
-        for tasks in resources.into_iter().filter(|tasks| tasks.len() >= LEAST_CLIQUE) {
+        for clique in cliques {
+            let tasks = clique.into_iter().map(|(number, _)| tasks[number as usize]).collect();
             self.add(Atom::TRUE, Primitive::Disjunctive { tasks });
         }
         Ok(())
     }
 
-    fn ordered_cliques(&mut self) -> Step<Vec<Vec<FlatTask>>> {
-        // For `guard → x + duration ≤ y`, the duration.
-        let mut orders: FxHashMap<(Atom, VarId, VarId), i64> = FxHashMap::default();
-        let (mut tasks, mut numbers, mut edges) = (Vec::new(), FxHashMap::default(), Vec::new());
-        for posted in self.constraints.iter().filter(|posted| posted.guard != Atom::TRUE) {
-            self.pace.spend(2)?;
-            let Primitive::LinearLe(linear) = &posted.primitive else { continue };
-            let Some((x, y, gap @ ..0)) = as_difference(linear) else { continue };
-            let Some(&other) = orders.get(&(!posted.guard, y, x)) else {
-                orders.insert((posted.guard, x, y), -gap);
-                continue;
-            };
-            if self.is_modest(x) && self.is_modest(y) {
-                let [a, b] = [(x, -gap), (y, other)].map(|task| {
-                    *numbers.entry(task).or_insert_with(|| {
-                        tasks.push(task);
-                        tasks.len() as u32 - 1
-                    })
-                });
-                edges.push((a, b, 0));
+    /// The pairs `b → x + d ≤ y` and `¬b → y + e ≤ x` whose Boolean has no other use.
+    fn orders(&mut self) -> Step<Vec<[Order; 2]>> {
+        let mut orders = Vec::new();
+        for (at, posted) in self.constraints.iter().enumerate() {
+            self.pace.spend(1)?;
+            if let Primitive::LinearLe(linear) = &posted.primitive
+                && self.domains.is_binary(posted.guard.var())
+                && let Some((first, second, gap @ ..0)) = as_difference(linear)
+                && self.is_modest(first)
+            {
+                orders.push(Order { guard: posted.guard, first, second, duration: -gap, at });
             }
         }
-        let task = |(number, _): Member| FlatTask {
-            start: tasks[number as usize].0.into(),
-            duration: View::constant(tasks[number as usize].1),
-            demand: View::constant(1),
-            present: Atom::TRUE,
+        if orders.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (is_needed, uses) = (self.needed_vars(), self.count_uses());
+        orders.retain(|o| uses[o.guard.var().index()] == 2 && !is_needed[o.guard.var().index()]);
+        orders.sort_by_key(|order| order.guard.var());
+        let are_opposite = |&[a, b]: &[Order; 2]| {
+            a.guard == !b.guard && (a.first, a.second) == (b.second, b.first)
         };
-        let cliques = self.cliques(&mut CliqueCover::new(tasks.len(), &edges), &edges)?;
-        Ok(cliques.into_iter().map(|clique| clique.into_iter().map(task).collect()).collect())
+        Ok(orders.windows(2).map(|pair| [pair[0], pair[1]]).filter(are_opposite).collect())
     }
+}
 
-    fn exclusive_tasks(&self, tasks: &[FlatTask], capacity: i64) -> Vec<FlatTask> {
-        let demand = |task: &FlatTask| self.domains.min(task.demand);
-        let mut tasks = tasks.to_vec();
-        tasks.sort_by_key(|task| std::cmp::Reverse(demand(task)));
-        let clashes = |pair: &&[FlatTask]| demand(&pair[0]) + demand(&pair[1]) > capacity;
-        let count = 1 + tasks.windows(2).take_while(clashes).count();
-        tasks.truncate(count);
-        tasks.retain(|task| demand(task) > 0);
-        tasks.into_iter().map(|task| FlatTask { demand: View::constant(1), ..task }).collect()
-    }
+/// The constraint `guard → first + duration ≤ second`, and its place.
+#[derive(Clone, Copy)]
+struct Order {
+    guard: Atom,
+    first: VarId,
+    second: VarId,
+    duration: i64,
+    at: usize,
 }

@@ -1,85 +1,24 @@
 //! Reductions that keep some best solution, but not every solution.
 //!
-//! A constraint *locks* `x` (or `-x`) if raising that could break it. A variable with no lock may
-//! as well be at its maximum, and one that is locked only by its own definition needs only half
-//! of that definition.
+//! A variable with no lock may as well be at its maximum, and one that is locked only by its own
+//! definition needs only half of that definition.
 
 use super::duplicates::are_complementary;
 use super::functions::as_function;
+use super::index::Lists;
+use super::locks::{Locks, for_each_lock};
 use super::recovery::Repair;
 use super::{Presolver, is_live};
 use crate::Strength;
 use crate::compile::Step;
 use crate::compile::operation::Operation;
-use crate::flat::{Linear, Part, Posted, Primitive};
-use crate::kernel::{Atom, Claim, Signed, VarId, View};
+use crate::flat::{Linear, Posted, Primitive};
+use crate::kernel::{Atom, Signed, VarId, View};
 
 /// A Boolean's constraints are compared pair by pair only if there are at most this many pairs.
 const MOST_PAIRS: u32 = 256;
 /// A variable is looked at again when it loses a lock, but not for ever.
 const MOST_VISITS: u8 = 8;
-
-fn for_each_lock(posted: &mut Posted, mut lock: impl FnMut(Signed)) {
-    let mut wants = |atom: Atom, is_monotone: bool| {
-        lock(-atom.signed);
-        if !is_monotone || atom.claim != Claim::AtLeast {
-            lock(atom.signed);
-        }
-    };
-    wants(!posted.guard, true);
-    let is_monotone = matches!(posted.primitive, Primitive::Clause(_) | Primitive::LinearLe(_));
-    let low = |x: Signed| Atom::at_least(-x, 0);
-    posted.primitive.for_each_part(|part| match part {
-        Part::Atom(atom) => wants(*atom, is_monotone),
-        Part::View(view) => wants(low(view.signed), false),
-        Part::Linear(linear) => {
-            linear.terms.iter().for_each(|term| wants(low(term.1), is_monotone))
-        }
-    });
-}
-
-/// By `Signed`: the constraints that lock it.
-struct Locks {
-    counts: Vec<u32>,
-    /// Locked by a goal, or kept as it is for the sake of the model's own search.
-    pinned: Vec<bool>,
-    /// Linked lists of `(constraint, next entry)`, in which removed constraints stay.
-    heads: Vec<u32>,
-    entries: Vec<(u32, u32)>,
-    /// How many constraints have been entered.
-    known: usize,
-}
-
-impl Locks {
-    const END: u32 = u32::MAX;
-
-    fn count(&self, x: Signed) -> u32 {
-        if self.pinned[x.index()] { u32::MAX } else { self.counts[x.index()] }
-    }
-
-    fn enter_new(&mut self, constraints: &mut [Posted]) {
-        for (at, posted) in constraints.iter_mut().enumerate().skip(self.known) {
-            for_each_lock(posted, |x| {
-                if x.var() != VarId::ZERO {
-                    self.counts[x.index()] += 1;
-                    self.entries.push((at as u32, self.heads[x.index()]));
-                    self.heads[x.index()] = self.entries.len() as u32 - 1;
-                }
-            });
-        }
-        self.known = constraints.len();
-    }
-
-    fn holders<'a>(&'a self, x: Signed, all: &'a [Posted]) -> impl Iterator<Item = usize> + 'a {
-        let entry = |at: u32| self.entries.get(at as usize);
-        let entries = std::iter::successors(entry(self.heads[x.index()]), move |e| entry(e.1));
-        entries.map(|entry| entry.0 as usize).filter(|&at| is_live(&all[at]))
-    }
-
-    fn only_holder(&self, x: Signed, all: &[Posted]) -> Option<usize> {
-        (self.count(x) == 1).then(|| self.holders(x, all).next())?
-    }
-}
 
 struct Dual<'p, 'a> {
     model: &'p mut Presolver<'a>,
@@ -107,10 +46,10 @@ impl<'a> Presolver<'a> {
 
     fn dual(&mut self) -> Step<Dual<'_, 'a>> {
         let mut pinned: Vec<bool> = self.branched_on().into_iter().flat_map(|b| [b, b]).collect();
+        self.flat.goals.iter().for_each(|goal| pinned[(-goal.signed).index()] = false);
         self.flat.goals.iter().for_each(|goal| pinned[goal.signed.index()] = true);
-        let (len, vars) = (pinned.len(), self.domains.len());
-        let (counts, heads) = (vec![0; len], vec![Locks::END; len]);
-        let mut locks = Locks { counts, pinned, heads, entries: Vec::new(), known: 0 };
+        let (counts, vars) = (vec![0; pinned.len()], self.domains.len());
+        let mut locks = Locks { counts, pinned, lists: Lists::default(), known: 0 };
         while locks.known < self.constraints.len() {
             let end = self.constraints.len().min(locks.known + 1024);
             self.pace.spend(end - locks.known)?;
@@ -136,7 +75,7 @@ impl<'a> Presolver<'a> {
                 && self.can_take_up_slack(x, linear)
             {
                 self.constraints[at].primitive = Primitive::LinearEq(linear.clone());
-                self.revised_at[at] = 0;
+                self.mark_stale(at);
             }
         }
         self.revise_all()

@@ -4,13 +4,15 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::{Presolver, is_live};
+use super::{MODEST_VALUE, Presolver, is_live};
 use crate::compile::Step;
 use crate::flat::{Linear, Posted, Primitive};
-use crate::kernel::{Atom, Signed};
+use crate::kernel::{Atom, Signed, View};
 
 /// Each constraint is compared with this many of those like it.
 const MOST_COMPARED: usize = 12;
+const SHORTEST_SHARED_SUM: usize = 3;
+const LEAST_SHARERS: usize = 3;
 
 /// The values that a constraint allows its left side, turned so that the first term is positive.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,11 +45,7 @@ impl Allowed {
 }
 
 fn as_linear(posted: &Posted) -> Option<(&Linear, Allowed)> {
-    let (Primitive::LinearLe(linear) | Primitive::LinearEq(linear) | Primitive::LinearNe(linear)) =
-        &posted.primitive
-    else {
-        return None;
-    };
+    let linear = posted.primitive.linear()?;
     let is_turned = linear.terms.first()?.1.is_negated();
     let value = if is_turned { -linear.constant } else { linear.constant };
     let allowed = match posted.primitive {
@@ -92,17 +90,15 @@ fn fingerprint(posted: &Posted) -> Option<u32> {
     Some(hasher.finish() as u32)
 }
 
+fn have_same_fingerprint(a: &u64, b: &u64) -> bool {
+    a >> 32 == b >> 32
+}
+
 impl Presolver<'_> {
     /// If `relate_guards`, two guards whose constraints cannot both hold get a clause that says
     /// so. That is how the two Booleans of "`a` before `b`, or `b` before `a`" become one.
     pub(super) fn compare_similar_constraints(&mut self, relate_guards: bool) -> Step {
-        let mut keys = Vec::with_capacity(self.constraints.len());
-        for (at, posted) in (0_u64..).zip(&self.constraints) {
-            self.pace.spend(2)?;
-            keys.extend(fingerprint(posted).map(|print| u64::from(print) << 32 | at));
-        }
-        keys.sort_unstable();
-        for group in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        for group in self.sorted_by_fingerprint()?.chunk_by(have_same_fingerprint) {
             self.pace.spend(group.len())?;
             for (count, &later) in group.iter().enumerate() {
                 for &earlier in &group[..count.min(MOST_COMPARED)] {
@@ -111,6 +107,65 @@ impl Presolver<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The fingerprint in the high half of each number, and the constraint's place in the low half.
+    fn sorted_by_fingerprint(&mut self) -> Step<Vec<u64>> {
+        let mut keys = Vec::with_capacity(self.constraints.len());
+        for (at, posted) in (0_u64..).zip(&self.constraints) {
+            self.pace.spend(2)?;
+            keys.extend(fingerprint(posted).map(|print| u64::from(print) << 32 | at));
+        }
+        keys.sort_unstable();
+        Ok(keys)
+    }
+
+    /// Gives a variable to each long sum that several constraints compare with constants. They
+    /// become clauses about it, and the sum is added up only once.
+    pub(super) fn name_shared_sums(&mut self) -> Step {
+        let is_long = |linear: &Linear| linear.terms.len() >= SHORTEST_SHARED_SUM;
+        if !self.may_alias
+            || !self.constraints.iter().any(|c| c.primitive.linear().is_some_and(is_long))
+        {
+            return Ok(());
+        }
+        for group in self.sorted_by_fingerprint()?.chunk_by(have_same_fingerprint) {
+            self.pace.spend(group.len())?;
+            let first = &self.constraints[group[0] as u32 as usize];
+            let Some(linear) = first.primitive.linear().filter(|linear| is_long(linear)) else {
+                continue;
+            };
+            let user = |&key: &u64| {
+                let at = key as u32 as usize;
+                Some((at, comparable(first, &self.constraints[at])?.1))
+            };
+            let users: Vec<(usize, Allowed)> = group.iter().filter_map(user).collect();
+            if users.len() >= LEAST_SHARERS {
+                self.name_sum(Linear { terms: left_side(linear).collect(), constant: 0 }, users);
+            }
+        }
+        self.revise_all()
+    }
+
+    fn name_sum(&mut self, mut sum: Linear, users: Vec<(usize, Allowed)>) {
+        let (low, high) = sum.bounds(&self.domains);
+        if low.abs().max(high.abs()) > MODEST_VALUE.into() {
+            return;
+        }
+        let name = self.new_var(low as i64..=high as i64);
+        let near = |value: i128| value.clamp(low - 1, high + 1) as i64;
+        for (at, allowed) in users {
+            let (unless, total) = (!self.remove(at).guard, View::from(name));
+            let atom = match allowed {
+                Allowed::AllBut(value) => total.differs_from(near(value)),
+                Allowed::Between(i128::MIN, most) => total.at_most(near(most)),
+                Allowed::Between(least, i128::MAX) => total.at_least(near(least)),
+                Allowed::Between(value, _) => total.equals(near(value)),
+            };
+            self.add_clause([unless, atom]);
+        }
+        sum.terms.push((1, -name.plus()));
+        self.add(Atom::TRUE, Primitive::LinearEq(sum));
     }
 
     fn compare(&mut self, i: usize, j: usize, relate_guards: bool) {

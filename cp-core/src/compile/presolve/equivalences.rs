@@ -6,32 +6,15 @@
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
+use super::index::Numbering;
 use super::recovery::Repair;
 use super::{Presolver, is_live};
 use crate::compile::{Halt, Step};
 use crate::flat::{Image, Part, Posted, Primitive};
 use crate::kernel::{Atom, VarId};
 
-/// Numbers the atoms met, so that `n ^ 1` is the negation of `n`.
-#[derive(Default)]
-struct Numbering {
-    atoms: Vec<Atom>,
-    numbers: FxHashMap<Atom, u32>,
-}
-
-impl Numbering {
-    fn number(&mut self, atom: Atom) -> u32 {
-        let first = atom.min(!atom);
-        let even = *self.numbers.entry(first).or_insert_with(|| {
-            self.atoms.extend([first, !first]);
-            self.atoms.len() as u32 - 2
-        });
-        even + u32::from(atom != first)
-    }
-}
-
 /// The two atoms that a link makes equivalent.
-fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
+pub(super) fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
     match &posted.primitive {
         Primitive::Odd(atoms) if posted.guard == Atom::TRUE && atoms.len() == 2 => {
             Some((atoms[0], !atoms[1]))
@@ -74,7 +57,7 @@ impl Presolver<'_> {
     }
 
     fn implications(&mut self) -> Step<(Vec<Atom>, Graph<()>)> {
-        let (mut numbering, mut edges) = (Numbering::default(), Vec::new());
+        let (mut numbering, mut edges) = (Numbering::new(self.domains.len()), Vec::new());
         for posted in self.constraints.iter().filter(|posted| is_live(posted)) {
             self.pace.spend(2)?;
             let (a, b, both_ways) = match (&posted.primitive, as_link(posted)) {

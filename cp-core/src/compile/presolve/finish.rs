@@ -60,13 +60,8 @@ impl Presolver<'_> {
 
     /// By `VarId`: whether the search must give it a value.
     fn kept_vars(&mut self) -> Vec<bool> {
-        let mut is_kept = self.branched_on();
+        let mut is_kept = self.needed_vars();
         is_kept.iter_mut().zip(self.count_uses()).for_each(|(kept, uses)| *kept |= uses > 0);
-        self.flat.goals.iter().for_each(|goal| is_kept[goal.var().index()] = true);
-        if self.settings.keep_all_solutions {
-            self.flat.images_mut().for_each(|image| is_kept[image.var().index()] = true);
-        }
-        is_kept[VarId::ZERO.index()] = true;
         is_kept
     }
 

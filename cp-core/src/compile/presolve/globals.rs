@@ -51,18 +51,7 @@ impl Presolver<'_> {
         capacity: View,
     ) -> Option<Primitive> {
         tasks.retain(|task| self.may_run(task));
-        let (least, most) = self.domains.ends(capacity);
-        let demands = || tasks.iter().map(|task| self.domains.ends(task.demand));
-        if demands().map(|demand| demand.1).sum::<i64>() <= least {
-            return None;
-        }
-        let mut smallest: Vec<i64> = demands().map(|demand| demand.0).collect();
-        smallest.sort_unstable();
-        // Each task fits alone and no two fit together.
-        if demands().all(|demand| demand.1 <= least) && smallest[0] + smallest[1] > most {
-            tasks.iter_mut().for_each(|task| task.demand = View::constant(1));
-            return Some(Primitive::Disjunctive { tasks });
-        }
-        Some(Primitive::Cumulative { tasks, capacity })
+        let demand: i64 = tasks.iter().map(|task| self.domains.max(task.demand)).sum();
+        (demand > self.domains.min(capacity)).then_some(Primitive::Cumulative { tasks, capacity })
     }
 }

@@ -11,13 +11,7 @@ use crate::kernel::{Atom, Signed};
 const MOST_LEVELS: usize = 3;
 
 fn linear_of(posted: &mut Posted) -> Option<&mut Linear> {
-    match &mut posted.primitive {
-        _ if posted.strength == Some(Strength::Domain) => None,
-        Primitive::LinearLe(linear) | Primitive::LinearEq(linear) | Primitive::LinearNe(linear) => {
-            Some(linear)
-        }
-        _ => None,
-    }
+    posted.primitive.linear_mut().filter(|_| posted.strength != Some(Strength::Domain))
 }
 
 fn total_weight(linear: &Linear) -> u64 {
@@ -87,7 +81,7 @@ impl Presolver<'_> {
                 }
             }
             if is_rewritten[at] {
-                self.revised_at[at] = 0;
+                self.mark_stale(at);
             }
             linear_of(&mut self.constraints[at])
                 .into_iter()

@@ -1,6 +1,8 @@
 //! Simplification across constraints. Each pass takes time linear in the model, or has a budget.
 
+mod choices;
 mod cliques;
+mod distinct;
 mod dual;
 mod duplicates;
 mod equivalences;
@@ -8,11 +10,16 @@ mod finish;
 mod functions;
 mod globals;
 mod graph;
+mod index;
 mod intermediates;
 mod linear;
+mod locks;
 mod recovery;
 mod refute;
+mod resolution;
 mod revise;
+mod subsumption;
+mod unfold;
 
 pub(crate) use recovery::Recovery;
 
@@ -45,6 +52,9 @@ struct Presolver<'a> {
     repairs: Vec<Repair>,
     /// Counts the changes. A constraint is stale if one of its variables changed after its revision.
     clock: u64,
+    /// When the last sweep began.
+    settled_at: u64,
+    sweeps_allowed: usize,
     changed_at: Vec<u64>,
     revised_at: Vec<u64>,
     /// What new constraints take from the one that they replace.
@@ -68,6 +78,8 @@ pub(super) fn presolve(mut flat: Flat, settings: &Settings) -> Flat {
             && flat.goals.iter().all(has_modest_offset),
         repairs: Vec::new(),
         clock: 1,
+        settled_at: 0,
+        sweeps_allowed: revise::MOST_SWEEPS,
         changed_at: vec![1; domains.len()],
         revised_at: vec![0; constraints.len()],
         heritage: (None, None),
@@ -105,6 +117,13 @@ fn is_live(posted: &Posted) -> bool {
     posted.guard != Atom::FALSE
 }
 
+fn as_clause(posted: &Posted) -> Option<&[Atom]> {
+    match &posted.primitive {
+        Primitive::Clause(atoms) if is_live(posted) => Some(atoms),
+        _ => None,
+    }
+}
+
 /// The same claim about a view that the atom makes about its variable.
 fn transfer(atom: Atom, view: View) -> Atom {
     match atom.claim {
@@ -123,9 +142,30 @@ fn compose(outer: View, inner: View) -> View {
 impl Presolver<'_> {
     fn run(&mut self) -> Step {
         self.revise_all()?;
+        self.merge_and_compare()?;
+        self.refute_by_cycles()?;
+        self.refute_by_remainders()?;
+        self.gather_at_most_one()?;
+        if !self.settings.keep_all_solutions {
+            self.reshape_sums()?;
+            self.reduce_dually()?;
+            self.drop_unused_links()?;
+        }
+        self.unfold_definitions()?;
+        self.subsume_clauses()?;
+        self.eliminate_booleans()?;
+        self.gather_all_different()?;
+        self.gather_disjunctive()
+    }
+
+    /// The passes that feed one another.
+    fn merge_and_compare(&mut self) -> Step {
         for round in 0..MOST_ROUNDS {
             self.merge_equivalent_atoms()?;
             self.revise_all()?;
+            if round == 0 {
+                self.use_distinctness()?;
+            }
             let before = self.clock;
             self.compare_similar_constraints(round == 0)?;
             self.revise_all()?;
@@ -133,16 +173,40 @@ impl Presolver<'_> {
                 break;
             }
         }
-        self.refute_by_cycles()?;
-        self.refute_by_remainders()?;
-        self.drop_unused_links()?;
-        if !self.settings.keep_all_solutions {
-            self.substitute_intermediates()?;
-            self.reduce_dually()?;
-            self.drop_unused_links()?;
+        self.drop_unused_links()
+    }
+
+    fn reshape_sums(&mut self) -> Step {
+        self.substitute_intermediates()?;
+        let before = self.clock;
+        self.number_choices()?;
+        self.tabulate_terms()?;
+        self.name_shared_sums()?;
+        if self.clock > before {
+            self.merge_equivalent_atoms()?;
+            self.revise_all()?;
         }
-        self.gather_all_different()?;
-        self.gather_disjunctive()
+        self.drop_unused_links()
+    }
+
+    fn vars(&self) -> impl Iterator<Item = VarId> + use<> {
+        (1..self.domains.len() as u32).map(VarId)
+    }
+
+    fn new_var(&mut self, domain: impl Into<IntSet>) -> VarId {
+        let var = self.domains.add(domain.into());
+        self.aliases.push(var.into());
+        self.changed_at.push(self.clock);
+        var
+    }
+
+    fn new_bool(&mut self) -> Atom {
+        View::from(self.new_var(0..=1)).at_least(1)
+    }
+
+    fn mark_stale(&mut self, at: usize) {
+        self.revised_at[at] = 0;
+        self.tick();
     }
 
     /// Notes a change, if only to a constraint, so that another round is worth trying.
@@ -273,6 +337,17 @@ impl Presolver<'_> {
             posted.for_each_var(|var| uses[var.index()] = uses[var.index()].saturating_add(1));
         }
         uses
+    }
+
+    /// By `VarId`: whether it must stay, even if no constraint mentions it.
+    fn needed_vars(&mut self) -> Vec<bool> {
+        let mut is_needed = self.branched_on();
+        self.flat.goals.iter().for_each(|goal| is_needed[goal.var().index()] = true);
+        if self.settings.keep_all_solutions {
+            self.flat.images_mut().for_each(|image| is_needed[image.var().index()] = true);
+        }
+        is_needed[VarId::ZERO.index()] = true;
+        is_needed
     }
 
     /// By `VarId`: whether the model's own search branches on it.

@@ -2,39 +2,59 @@
 
 use super::{Presolver, is_live};
 use crate::IntSet;
-use crate::compile::Step;
 use crate::compile::domains::admitted;
 use crate::compile::formula::{Formula, tidy_clause};
+use crate::compile::{Halt, Step};
 use crate::flat::{Linear, Part, Posted, Primitive};
 use crate::kernel::{Atom, View};
 
 /// Bounds can creep one step at a time for ever. The engine carries on from wherever this stops.
-const MOST_SWEEPS: usize = 24;
+pub(super) const MOST_SWEEPS: usize = 24;
+/// Once that has happened, it is likely to happen every time.
+const LATER_SWEEPS: usize = 2;
 
 /// What is left of a constraint, besides whatever was added in its place.
 pub(super) type Revised = Step<Option<Primitive>>;
 
 impl Presolver<'_> {
-    /// Afterwards no constraint names a variable that has been replaced.
+    /// Afterwards every atom is canonical, and no constraint names a fixed or replaced variable.
     pub(super) fn revise_all(&mut self) -> Step {
-        for sweep in 0..MOST_SWEEPS {
-            let (before, len) = (self.clock, self.constraints.len());
+        for sweep in 0..self.sweeps_allowed {
+            if self.clock == self.settled_at {
+                return Ok(());
+            }
+            let len = self.constraints.len();
+            self.settled_at = self.clock;
             // Going each way in turn carries both bounds along a chain.
             for step in 0..len {
                 self.revise_if_stale(if sweep % 2 == 0 { step } else { len - 1 - step })?;
             }
-            if self.clock == before {
-                return Ok(());
+        }
+        if self.clock != self.settled_at {
+            self.sweeps_allowed = LATER_SWEEPS;
+            for at in 0..self.constraints.len() {
+                self.pace.spend(4)?;
+                let mut posted = self.remove(at);
+                if self.update(&mut posted) {
+                    self.constraints[at] = posted;
+                }
             }
         }
-        let may_alias = std::mem::replace(&mut self.may_alias, false);
-        let mut at = 0;
-        while at < self.constraints.len() {
-            self.revise_if_stale(at)?;
-            at += 1;
-        }
-        self.may_alias = may_alias;
         Ok(())
+    }
+
+    /// Rewrites it under the current aliases and domains, and says whether it still matters.
+    fn update(&mut self, posted: &mut Posted) -> bool {
+        posted.for_each_part(|part| match part {
+            Part::View(view) => *view = self.current_view(*view),
+            Part::Atom(atom) => *atom = self.current_atom(*atom),
+            Part::Linear(linear) => self.update_linear(linear),
+        });
+        match &mut posted.primitive {
+            _ if posted.guard == Atom::FALSE => false,
+            Primitive::Clause(atoms) => !tidy_clause(atoms),
+            _ => true,
+        }
     }
 
     fn revise_if_stale(&mut self, at: usize) -> Step {
@@ -51,12 +71,7 @@ impl Presolver<'_> {
         }
         self.revised_at[at] = self.clock;
         let mut posted = self.remove(at);
-        posted.for_each_part(|part| match part {
-            Part::View(view) => *view = self.current_view(*view),
-            Part::Atom(atom) => *atom = self.current_atom(*atom),
-            Part::Linear(linear) => self.update_linear(linear),
-        });
-        if is_live(&posted)
+        if self.update(&mut posted)
             && let Some(primitive) = self.revise(posted.guard, posted.primitive)?
         {
             self.constraints[at] = Posted { primitive, ..posted };
@@ -104,16 +119,42 @@ impl Presolver<'_> {
 
     /// Clauses never have guards.
     fn revise_clause(&mut self, mut atoms: Vec<Atom>) -> Revised {
-        if tidy_clause(&mut atoms) {
-            return Ok(None);
+        if atoms.windows(2).any(|pair| pair[0].var() == pair[1].var()) {
+            let mut merged = Vec::with_capacity(atoms.len());
+            for run in atoms.chunk_by(|a, b| a.var() == b.var()) {
+                let is_whole_clause = run.len() == atoms.len();
+                self.merge_atoms(run, is_whole_clause, &mut merged)?;
+            }
+            atoms = merged;
+            if tidy_clause(&mut atoms) {
+                return Ok(None);
+            }
         }
-        let var = atoms.first().unwrap_or(&Atom::FALSE).var();
-        if atoms.iter().any(|atom| atom.var() != var) {
-            return Ok(Some(Primitive::Clause(atoms)));
+        match atoms[..] {
+            [] => Err(Halt::Infeasible),
+            [only] => self.assert(only).map(|()| None),
+            _ => Ok(Some(Primitive::Clause(atoms))),
         }
-        let sets: Vec<IntSet> = atoms.into_iter().map(admitted).collect();
-        self.restrict_var(var, &IntSet::from_ranges(sets.iter().flat_map(IntSet::ranges)))?;
-        Ok(None)
+    }
+
+    /// Takes the atoms that a clause has of one variable, and gives one for them all if it can.
+    fn merge_atoms(&mut self, run: &[Atom], must_hold: bool, merged: &mut Vec<Atom>) -> Step {
+        let var = run[0].var();
+        if run.len() == 1 {
+            merged.push(run[0]);
+            return Ok(());
+        }
+        self.pace.spend(self.domains[var].ranges().len())?;
+        let sets: Vec<IntSet> = run.iter().copied().map(admitted).collect();
+        let values = IntSet::from_ranges(sets.iter().flat_map(IntSet::ranges));
+        if must_hold {
+            self.restrict_var(var, &values)?;
+        }
+        match Formula::member(var.into(), &values, &self.domains) {
+            Formula::Atom(atom) => merged.push(self.domains.canonical(atom)),
+            _ => merged.extend(run),
+        }
+        Ok(())
     }
 
     fn revise_odd(&mut self, guard: Atom, atoms: Vec<Atom>) -> Revised {

@@ -1,0 +1,110 @@
+//! Seeded random models over every constraint and expression.
+//!
+//! `CPKIT_RANDOM_MODELS` says how many small models to try, and `CPKIT_RANDOM_SEED` the seed of the
+//! first. A failure names its seed, which alone makes the same model again.
+
+mod globals;
+mod idioms;
+mod maker;
+mod medium;
+#[path = "../../../src/rng.rs"]
+mod rng;
+mod small;
+mod terms;
+
+use std::panic::catch_unwind;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use cp_core::Error;
+
+/// A medium model costs about as much as this many small ones.
+const SMALL_PER_MEDIUM: u64 = 200;
+const MOST_FAULTS: u64 = 40;
+
+/// Why a model did not pass.
+enum Trouble {
+    /// The solver may refuse arithmetic that could pass 64 bits, but not often.
+    Refused,
+    Fault(String),
+}
+
+type Verdict = Result<(), Trouble>;
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Overflow { .. } => Self::Refused,
+            other => Self::Fault(other.to_string()),
+        }
+    }
+}
+
+impl Trouble {
+    fn with(self, context: impl std::fmt::Debug) -> Self {
+        match self {
+            Self::Fault(fault) => Self::Fault(format!("{fault}\n{context:?}")),
+            Self::Refused => self,
+        }
+    }
+}
+
+fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, expected: T) -> Verdict {
+    let fault = || Trouble::Fault(format!("{what}: found {found:?}, expected {expected:?}"));
+    if found == expected { Ok(()) } else { Err(fault()) }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
+}
+
+fn small_model_count() -> u64 {
+    setting("CPKIT_RANDOM_MODELS", 4000)
+}
+
+/// Tries the seeds on all cores, and shows the shortest faults, which are the easiest to read.
+fn run(count: u64, try_seed: fn(u64) -> Verdict) {
+    let first = setting("CPKIT_RANDOM_SEED", 0);
+    let [next, refused, failed] = [0; 3].map(AtomicU64::new);
+    let bump = |counter: &AtomicU64| counter.fetch_add(1, Ordering::Relaxed);
+    let work = || {
+        let mut faults = Vec::new();
+        let steps = std::iter::repeat_with(|| bump(&next)).take_while(|&step| step < count);
+        for seed in steps.map(|step| first.wrapping_add(step)) {
+            match catch_unwind(|| try_seed(seed)).unwrap_or(Err(Trouble::Fault("a panic".into()))) {
+                Ok(()) => {}
+                Err(Trouble::Refused) => _ = bump(&refused),
+                Err(Trouble::Fault(fault)) => {
+                    faults.push(format!("seed {seed}: {fault}"));
+                    if bump(&failed) >= MOST_FAULTS {
+                        break;
+                    }
+                }
+            }
+        }
+        faults
+    };
+    let mut faults: Vec<String> = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    faults.sort_by_key(String::len);
+    for (rank, fault) in faults.iter().enumerate() {
+        let headline = fault.lines().next().unwrap_or_default();
+        println!("{}", if rank < 3 { fault } else { &headline[..headline.len().min(160)] });
+    }
+    let (tried, refused) = (next.into_inner().min(count), refused.into_inner());
+    println!("{tried} models: {} faults, {refused} refused for overflow", faults.len());
+    assert!(faults.is_empty());
+    assert!(refused <= 10 + count / 10);
+}
+
+#[test]
+fn every_engine_agrees_with_brute_force_on_small_models() {
+    run(small_model_count(), small::try_seed);
+}
+
+#[test]
+fn the_engines_agree_with_each_other_on_medium_models() {
+    run(small_model_count().div_ceil(SMALL_PER_MEDIUM), medium::try_seed);
+}
