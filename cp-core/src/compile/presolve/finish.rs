@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::recovery::{Recovery, Repair};
 use super::{Presolver, compose, is_live, transfer};
+use crate::compile::Step;
 use crate::compile::builder::odd_clauses;
 use crate::compile::domains::constant;
 use crate::flat::{Flat, Image, Part, Posted, Primitive};
@@ -11,7 +12,6 @@ use crate::kernel::{Atom, VarId, View};
 
 impl Presolver<'_> {
     pub(super) fn finish(mut self) -> Flat {
-        self.expand_short_parities();
         let is_kept = self.kept_vars();
         let Self { mut flat, domains, mut constraints, repairs, .. } = self;
         let vars = (0..domains.len() as u32).map(VarId);
@@ -65,7 +65,7 @@ impl Presolver<'_> {
         is_kept
     }
 
-    fn expand_short_parities(&mut self) {
+    pub(super) fn expand_short_parities(&mut self) -> Step {
         for at in 0..self.constraints.len() {
             if matches!(&self.constraints[at].primitive, Primitive::Odd(atoms) if atoms.len() <= 3)
                 && let Posted { primitive: Primitive::Odd(atoms), guard, .. } = self.remove(at)
@@ -76,5 +76,6 @@ impl Presolver<'_> {
                 }
             }
         }
+        self.revise_all()
     }
 }

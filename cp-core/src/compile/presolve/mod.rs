@@ -151,6 +151,7 @@ impl Presolver<'_> {
             self.reduce_dually()?;
             self.drop_unused_links()?;
         }
+        self.expand_short_parities()?;
         self.unfold_definitions()?;
         self.subsume_clauses()?;
         self.eliminate_booleans()?;

@@ -14,7 +14,8 @@ use super::{Verdict, same};
 
 /// How many random assignments judge whether a constraint is too tight.
 const SAMPLES: usize = 20;
-const MOST_FAILURES: u64 = 4000;
+/// Now and then a search is long enough to forget clauses.
+const FAILURE_LIMITS: [u64; 4] = [1000, 1000, 2000, 10_000];
 
 /// Each constrains variables that lie in `0..vars.len()`.
 const BACKBONES: [fn(&mut Maker, &[Var]) -> Constraint; 11] = [
@@ -70,8 +71,8 @@ fn make(seed: u64) -> Maker {
     let mut maker = Maker::new(seed);
     (maker.depth, maker.rows) = (1, vec![Vec::new(); SAMPLES]);
     maker.some(8, |m| add_sampled_var(m, 1));
-    for _ in 0..=maker.rng.below(2) {
-        let len = 6 + maker.rng.below(4);
+    for _ in 0..=maker.rng.below(3) {
+        let len = 6 + maker.rng.below(6);
         let vars = maker.many(len, |m| add_sampled_var(m, len as i64 - 1));
         let backbone = maker.one_of(&BACKBONES)(&mut maker, &vars);
         maker.model.post(backbone);
@@ -96,7 +97,7 @@ fn make(seed: u64) -> Maker {
 }
 
 fn goal(maker: &mut Maker) -> Expr {
-    let terms = maker.many(12, |m| match m.rng.below(4) {
+    let terms = maker.many(maker.vars.len().min(30), |m| match m.rng.below(4) {
         0 => (m.rng.between(1, 9), m.condition(0).into()),
         1 => (1, Expr::element(m.many(9, |m| m.rng.between(0, 20)), m.var().abs() % 9)),
         2 => (m.rng.between(-2, 2), (m.var() - m.var()).abs()),
@@ -107,10 +108,11 @@ fn goal(maker: &mut Maker) -> Expr {
 
 /// The first is the reference: the constraints as written, and no learning.
 fn contestants(maker: &mut Maker) -> Vec<Options> {
+    let limit = maker.one_of(&FAILURE_LIMITS);
     let plain = Options::new().engine(Engine::Plain).search(SearchMode::Model);
     let others = [Engine::Plain, Engine::Learning, Engine::Learning, Engine::Auto];
     let all = [plain].into_iter().chain(others.map(|engine| maker.options(engine)));
-    all.map(|options| options.failure_limit(MOST_FAILURES)).collect()
+    all.map(|options| options.failure_limit(limit)).collect()
 }
 
 fn is_proved(outcome: &Outcome) -> bool {

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cp_core::Error;
 
 /// A medium model costs about as much as this many small ones.
-const SMALL_PER_MEDIUM: u64 = 200;
+const SMALL_PER_MEDIUM: u64 = 400;
 const MOST_FAULTS: u64 = 40;
 
 /// Why a model did not pass.
