@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Time fzn-cpkit beside fzn-gecode on made-up FlatZinc files of 5 and 50 MB.
 
-The files mix the items that MiniZinc writes most, and are solved without backtracking. So the
-time, of the whole process, goes into reading the file and setting the solver up.
+The files mix the items that MiniZinc writes most. Whole processes are timed. Gecode is stopped at
+its first node, so that it only reads the file and sets up; cpkit also finds a solution, which
+takes no backtracking.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
-BYTES_A_STEP = 440
+BYTES_A_STEP = 428
 
 
 def write_model(path: Path, megabytes: float) -> None:
@@ -37,17 +38,17 @@ def write_model(path: Path, megabytes: float) -> None:
         file.write("solve satisfy;\n")
 
 
-def measure(program: str, model: Path) -> tuple[float, int]:
-    """Wall seconds and peak megabytes of a run that must find a solution."""
+def measure(command: list[str], marker: str) -> tuple[float, int]:
+    """Wall seconds and peak megabytes of a run that must print the marker."""
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        process = subprocess.Popen([program, model], stdout=output)
+        process = subprocess.Popen(command, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        if process.returncode or "----------" not in output.read():
-            sys.exit(f"{program} found no solution")
+        if process.returncode or marker not in output.read():
+            sys.exit(f"{command[0]} did not print {marker}")
     return seconds, usage.ru_maxrss // 1024
 
 
@@ -62,10 +63,12 @@ def main() -> int:
         model = Path(folder) / "big.fzn"
         for megabytes in (options.megabytes / 10, options.megabytes):
             write_model(model, megabytes)
-            (ours, our_mb), (theirs, their_mb) = (
-                min(measure(program, model) for _ in range(options.runs))
-                for program in (options.fzn_cpkit, "fzn-gecode")
+            cpkit, gecode = (
+                [options.fzn_cpkit, str(model)],
+                ["fzn-gecode", "-node", "1", str(model)],
             )
+            ours, our_mb = min(measure(cpkit, "----------") for _ in range(options.runs))
+            theirs, their_mb = min(measure(gecode, "UNKNOWN") for _ in range(options.runs))
             times.append(ours)
             print(
                 f"{model.stat().st_size / 1e6:5.1f} MB: cpkit {ours:.2f} s and {our_mb} MB, "
