@@ -16,3 +16,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity, Source};
 pub use flatzinc::FlatZinc;
 pub use loader::Loader;
 pub use program::{Axis, Declaration, Given, Output, Outputs, Program};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust-api.md")]
+struct RustApiPage;

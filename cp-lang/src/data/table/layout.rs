@@ -73,10 +73,11 @@ impl Sheet<'_> {
     pub fn has_header(&self, block: &Block, sides: Sides) -> bool {
         let corner = block.cell(0, 0);
         if self.mostly_words(block.row(0).skip(usize::from(block.width() > 1))) {
-            // One misspelt value does not make a header of the first of two columns' rows.
-            return block.width() != 2 || self.position(corner, sides.down).is_none() || {
-                self.position(block.cell(0, 1), sides.across).is_some()
-            };
+            // Words beside a value, or beside a row's label, are more likely a slip in the values.
+            let is_row = !corner.is_blank() && !self.is_words(corner)
+                || block.width() == 2 && self.position(corner, sides.down).is_some();
+            return !is_row
+                || block.row(0).skip(1).any(|cell| self.position(cell, sides.across).is_some());
         }
         // A header that looks like values needs more to show for itself.
         let spare_row = sides.down.map(|axis| block.height() == axis.len() + 1);

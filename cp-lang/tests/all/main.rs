@@ -1,0 +1,12 @@
+//! The language, through its public API.
+
+mod data;
+mod docs;
+mod errors;
+mod fuzz;
+mod limits;
+mod program;
+mod random;
+mod rules;
+mod support;
+mod tables;
