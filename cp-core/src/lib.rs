@@ -37,6 +37,7 @@ mod kernel;
 mod model;
 mod post;
 mod propagators;
+mod relaxation;
 mod rng;
 mod search;
 mod solver;

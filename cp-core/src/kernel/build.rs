@@ -93,13 +93,13 @@ impl Kernel {
         }
     }
 
-    /// Adds a propagator that runs while the guard is true.
+    /// Adds a propagator that runs while the guard is true, and gives its number.
     pub fn add_propagator(
         &mut self,
         propagator: Box<dyn Propagator>,
         guard: Atom,
         origin: Option<ConstraintId>,
-    ) {
+    ) -> u32 {
         let id = self.slots.len() as u32;
         let mut on = Subscriptions::default();
         propagator.subscribe(&mut on);
@@ -127,6 +127,7 @@ impl Kernel {
         });
         self.tags.push(tags.into());
         self.wake_afresh(id);
+        id
     }
 
     fn subscribe(&mut self, trigger: Trigger, waker: Waker) -> VarId {

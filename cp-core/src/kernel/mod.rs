@@ -222,7 +222,8 @@ impl Kernel {
         (0..self.slots.len() as u32).for_each(|propagator| self.wake_afresh(propagator));
     }
 
-    fn wake_afresh(&mut self, propagator: u32) {
+    /// Has a propagator run again, as if everything had changed.
+    pub fn wake_afresh(&mut self, propagator: u32) {
         for &tag in self.tags[propagator as usize].iter().chain(&[Waker::UNTAGGED]) {
             self.cx.queue.wake(Waker { propagator, tag });
         }

@@ -6,6 +6,7 @@ use super::branching::{Brancher, advance};
 use super::ledger::Effort;
 use super::{Running, Step, is_consistent};
 use crate::kernel::{Analysis, Atom, Cell, Kernel, Lit, VarId, View};
+use crate::relaxation;
 use crate::rng::Rng;
 
 /// Where decisions come from. The model's branches finish what the other two leave open.
@@ -16,6 +17,8 @@ pub(super) enum Style {
     Literals,
     /// The variable most active in recent conflicts.
     Variables,
+    /// The optimum of the linear relaxation.
+    Relaxation,
 }
 
 /// One stretch of search between two restarts.
@@ -52,6 +55,7 @@ pub(super) struct Searcher {
     pub improvements: u64,
     /// The solution to steer towards.
     pub target: Option<Values>,
+    pub relaxation: Option<relaxation::Shared>,
     /// The variables that mean the same in every learning kernel of the problem.
     pub shared_vars: usize,
     id: usize,
@@ -90,6 +94,7 @@ impl Searcher {
             improvements: 0,
             is_local: false,
             target: None,
+            relaxation: None,
             shared_vars: kernel.cx.var_count(),
             id,
             analysis: Analysis::default(),
@@ -207,6 +212,11 @@ impl Searcher {
         let active = wish.or_else(|| match dive.style {
             Style::Model => None,
             Style::Literals => self.active_literal(dive.steers),
+            Style::Relaxation => {
+                let target = self.target.as_deref().filter(|_| knob!("LPSTEER", 0) > 0.0);
+                let relaxed = self.relaxation.as_ref()?.lock().decide(&self.kernel.cx, target);
+                relaxed.or_else(|| self.active_literal(dive.steers))
+            }
             Style::Variables => self.active_variable(dive.steers),
         });
         active.or_else(|| self.brancher.next(board.problem, &mut self.kernel))

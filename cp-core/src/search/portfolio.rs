@@ -4,7 +4,7 @@
 
 use super::board::Board;
 use super::learning::Searcher;
-use super::strategies::{Cores, Improve, Prover, Strategy};
+use super::strategies::{Cores, Improve, Prover, Relax, Strategy};
 use super::{Interruption, Running};
 use crate::SearchMode;
 
@@ -18,6 +18,7 @@ enum Role {
     Prove(usize),
     Improve,
     Cores,
+    Relax,
 }
 
 struct Member {
@@ -45,9 +46,9 @@ pub(super) fn run(board: &Board, fall_back: fn(&Board) -> Running) -> Running {
     let roles = |thread| match (thread, board.goal()) {
         _ if is_fixed => vec![Role::Prove(0)],
         (_, None) => vec![Role::Prove(thread)],
-        (0, _) if threads == 1 => vec![Role::Prove(0), Role::Improve, Role::Cores],
-        (1, _) if threads == 2 => vec![Role::Improve, Role::Cores, Role::Prove(1)],
-        (2, _) => vec![Role::Cores, Role::Prove(1)],
+        (0, _) if threads == 1 => vec![Role::Prove(0), Role::Improve, Role::Relax, Role::Cores],
+        (1, _) if threads == 2 => vec![Role::Improve, Role::Relax, Role::Cores, Role::Prove(1)],
+        (2, _) => vec![Role::Relax, Role::Cores, Role::Prove(1)],
         _ if thread % 2 == 1 => vec![Role::Improve],
         _ => vec![Role::Prove(thread / 2)],
     };
@@ -74,7 +75,7 @@ impl<'a, 'l> Team<'a, 'l> {
     fn new(board: &'a Board<'a, 'l>, thread: usize, roles: Vec<Role>) -> Self {
         let members = roles.into_iter().enumerate().map(|(index, role)| {
             // Each starts later than the one before, by which time an easy model is solved.
-            let pass = (knob!("DELAY", 4) as u64 * TURN * (index * index) as u64) as f64;
+            let pass = (knob!("DELAY", 4) as u64 * TURN * index as u64) as f64;
             Member { role, id: 4 * thread + index, state: None, pass, success: 1.0, spent: 0 }
         });
         Self { board, members: members.collect(), spent: 0 }
@@ -131,7 +132,7 @@ impl<'a, 'l> Team<'a, 'l> {
         let memory = (member.spent as f64 * knob!("MEMORY", 0.2)).max(2.0 * length as f64);
         member.success =
             if has_progressed { 1.0 } else { member.success * (-(spent as f64) / memory).exp() };
-        member.pass += spent.max(length) as f64 / member.share(self.spent);
+        member.pass += spent.max(length) as f64 / member.share(board, self.spent);
         Ok(())
     }
 }
@@ -142,6 +143,7 @@ impl Role {
         let strategy: Box<dyn Strategy> = match self {
             Self::Prove(variant) => Box::new(Prover::new(board, variant)),
             Self::Improve => Box::new(Improve::new(board, &mut searcher)),
+            Self::Relax => Box::new(Relax::new(board, &mut searcher)?),
             Self::Cores => Box::new(Cores::new(board)),
         };
         Ok((strategy, searcher))
@@ -150,9 +152,11 @@ impl Role {
 
 impl Member {
     /// The longer a proof fails to come, the more it matters to have a good solution.
-    fn share(&self, team_spent: u64) -> f64 {
+    fn share(&self, board: &Board, team_spent: u64) -> f64 {
         let age = (team_spent as f64 / knob!("AGE", 4e9)).min(1.0);
+        let promise = self.state.as_ref().map_or(0.0, |state| state.0.promise(board));
         match self.role {
+            Role::Relax => knob!("LP", 1) * (0.02 + 0.5 * self.success + 2.0 * promise.powi(4)),
             Role::Prove(_) => knob!("PROVE", 1),
             Role::Improve => knob!("LNS", 1) * (0.04 + 0.8 * age + self.success),
             Role::Cores => knob!("CORES", 1) * (0.04 + 0.5 * self.success),

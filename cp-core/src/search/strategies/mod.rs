@@ -5,11 +5,13 @@ mod improve;
 mod neighbourhoods;
 mod probe;
 mod prover;
+mod relax;
 mod schedule;
 
 pub(super) use cores::Cores;
 pub(super) use improve::Improve;
 pub(super) use prover::Prover;
+pub(super) use relax::Relax;
 pub(super) use schedule::Schedule;
 
 use super::Running;
@@ -20,4 +22,9 @@ pub(super) trait Strategy: Send {
     /// Works until its kernel's count of work reaches `until_work`, or a little beyond, unless it
     /// has nothing to do. Says whether it made progress that deserves more turns.
     fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool>;
+
+    /// From 0 to 1: how well it seems to suit the problem, apart from its progress.
+    fn promise(&self, _board: &Board) -> f64 {
+        0.0
+    }
 }

@@ -10,16 +10,22 @@ use crate::search::learning::Searcher;
 pub(super) struct Probe {
     /// The next pair of literals to try.
     next: usize,
-    pub spent: u64,
+    spent: u64,
     /// Rounds over all literals that are complete.
-    pub rounds: u32,
+    rounds: u32,
     consequences: Vec<Atom>,
 }
 
 impl Probe {
     /// The searcher is at the root's fixpoint, before and after.
-    pub fn run(&mut self, searcher: &mut Searcher, board: &Board, work: u64) -> Running {
+    pub fn run(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
         let start = searcher.kernel.cx.work;
+        // Each round finds less than the one before, and gets a smaller share of the work.
+        let allowance = (start / knob!("PROBE", 10) as u64) >> (2 * self.rounds).min(5);
+        let work = allowance.saturating_sub(self.spent);
+        if work < 200_000 {
+            return Ok(());
+        }
         let phases = searcher.kernel.cx.literals.phases().to_vec();
         while searcher.kernel.cx.work < start + work {
             let literals = &searcher.kernel.cx.literals;

@@ -13,7 +13,7 @@ const EASY: u64 = 20;
 
 pub(in crate::search) struct Prover {
     schedule: Schedule,
-    probe: Probe,
+    probe: Option<Probe>,
     /// The dive under way, with the cost that it set out to beat and its hope of beating it well.
     current: Option<(Dive<'static>, Option<i64>, Option<Atom>)>,
     /// While solutions come easily, each is asked to gain twice as much as the last. Otherwise an
@@ -24,14 +24,18 @@ pub(in crate::search) struct Prover {
 
 impl Prover {
     pub fn new(board: &Board, variant: usize) -> Self {
-        let schedule = Schedule::new(board, variant);
-        Self {
-            schedule,
-            probe: Probe::default(),
-            current: None,
-            stride: 0,
-            conflicts_at_solution: 0,
-        }
+        let is_free = board.ledger.options.search != SearchMode::Model;
+        Self::with(Schedule::new(board, variant), is_free && !board.ledger.is_observed())
+    }
+
+    pub fn with(schedule: Schedule, probes: bool) -> Self {
+        let probe = probes.then(Probe::default);
+        Self { schedule, probe, current: None, stride: 0, conflicts_at_solution: 0 }
+    }
+
+    /// Someone else is about to use the searcher.
+    pub fn abandon_dive(&mut self) {
+        self.current = None;
     }
 
     fn begin_dive(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
@@ -39,11 +43,8 @@ impl Prover {
         searcher.restart(board, board.demand())?;
         searcher.target = board.best();
         let is_free = board.ledger.options.search != SearchMode::Model;
-        // Each round of probing finds less than the one before, and gets a smaller share.
-        let allowance =
-            (searcher.kernel.cx.work / knob!("PROBE", 10) as u64) >> (2 * self.probe.rounds).min(5);
-        if is_free && !board.ledger.is_observed() && allowance > self.probe.spent + 200_000 {
-            self.probe.run(searcher, board, allowance - self.probe.spent)?;
+        if let Some(probe) = &mut self.probe {
+            probe.run(searcher, board)?;
         }
         let hope =
             board.goal().zip(cost).filter(|_| is_free && self.stride > 1).map(|(goal, cost)| {

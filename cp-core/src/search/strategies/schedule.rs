@@ -28,6 +28,11 @@ impl Schedule {
             (_, 1) => vec![Style::Variables],
             _ => vec![Style::Literals],
         };
+        Self::of(styles)
+    }
+
+    /// Takes turns between these styles.
+    pub fn of(styles: Vec<Style>) -> Self {
         Self { styles, dives: 0 }
     }
 

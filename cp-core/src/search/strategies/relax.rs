@@ -1,0 +1,116 @@
+//! Branch and cut: a search whose kernel also propagates the linear relaxation, and branches by it.
+
+use super::{Prover, Schedule, Strategy};
+use crate::relaxation::Shared;
+use crate::search::Running;
+use crate::search::board::Board;
+use crate::search::learning::{Searcher, Style};
+
+const MOST_ROUNDS_OF_CUTS: u32 = 60;
+
+pub(in crate::search) struct Relax {
+    /// With its propagator's number. There is none if nothing linear bounds the goal.
+    relaxation: Option<(Shared, u32)>,
+    prover: Prover,
+    /// The bound at the root from propagation alone, and with the relaxation.
+    bounds: (f64, f64),
+    rounds: u32,
+    /// Rounds in a row that hardly raised the bound.
+    idle_rounds: u32,
+    is_cutting: bool,
+    next_cleaning: u64,
+}
+
+impl Relax {
+    pub fn new(board: &Board, searcher: &mut Searcher) -> Running<Self> {
+        let goal = board.goal().expect("only a goal has a relaxation");
+        if !searcher.propagate(board)? {
+            return Err(board.settle());
+        }
+        let kernel = &mut searcher.kernel;
+        let bound = kernel.cx.min(goal) as f64;
+        let shared = (!kernel.cx.is_fixed(goal))
+            .then(|| Shared::new(&board.problem.flat, kernel, goal))
+            .flatten();
+        searcher.relaxation = shared.clone();
+        let relaxation = shared.map(|shared| {
+            (
+                shared.clone(),
+                kernel.add_propagator(Box::new(shared), crate::kernel::Atom::TRUE, None),
+            )
+        });
+        let styles = match knob!("LPSTYLE", 0) as u32 {
+            0 => vec![Style::Relaxation],
+            1 => vec![Style::Relaxation, Style::Literals],
+            _ => vec![Style::Literals],
+        };
+        let prover = Prover::with(Schedule::of(styles), false);
+        Ok(Self {
+            relaxation,
+            prover,
+            bounds: (bound, bound),
+            rounds: 0,
+            idle_rounds: 0,
+            is_cutting: true,
+            next_cleaning: 0,
+        })
+    }
+
+    /// One more step towards the root's optimum: more pivots, or a round of cuts.
+    fn tighten_root(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
+        let Some((shared, propagator)) = &self.relaxation else { return Ok(()) };
+        searcher.restart(board, board.demand())?;
+        searcher.kernel.wake_afresh(*propagator);
+        searcher.restart(board, None)?;
+        let mut relaxation = shared.lock();
+        let gain = relaxation.objective() - self.bounds.1;
+        self.bounds.1 += gain.max(0.0);
+        if relaxation.is_solved() {
+            let gap = board
+                .cost()
+                .map_or(self.bounds.1 - self.bounds.0, |cost| cost as f64 - self.bounds.1);
+            self.idle_rounds =
+                if gain > knob!("IDLE", 0.01) * gap.max(1.0) { 0 } else { self.idle_rounds + 1 };
+            self.rounds += 1;
+            let rounds =
+                self.idle_rounds < 3 && self.rounds < knob!("ROUNDS", MOST_ROUNDS_OF_CUTS) as u32;
+            let (has_cut, work) = relaxation.cut(rounds);
+            searcher.kernel.cx.work += work;
+            self.is_cutting = has_cut && self.rounds < 4 * MOST_ROUNDS_OF_CUTS;
+            if knob!("LOG", 0) > 2.0 {
+                eprintln!(
+                    "% round {} bound {:?} work {}",
+                    self.rounds, self.bounds, searcher.kernel.cx.work
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Strategy for Relax {
+    fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool> {
+        if self.relaxation.is_none() {
+            return Ok(false);
+        }
+        if !self.is_cutting && searcher.conflicts >= self.next_cleaning {
+            self.prover.abandon_dive();
+            self.is_cutting = true;
+        }
+        while self.is_cutting {
+            if searcher.kernel.cx.work >= until_work {
+                return Ok(false);
+            }
+            self.tighten_root(searcher, board)?;
+            self.next_cleaning = searcher.conflicts + 300 + searcher.conflicts / 4;
+        }
+        self.prover.run(searcher, board, until_work)
+    }
+
+    /// How much of the gap that propagation leaves the relaxation has closed.
+    fn promise(&self, board: &Board) -> f64 {
+        let (plain, relaxed) = self.bounds;
+        let cost = board.cost().map_or(2.0 * relaxed - plain, |cost| cost as f64);
+        ((relaxed - plain) / (cost - plain).max(1.0)).clamp(0.0, 1.0)
+    }
+}
