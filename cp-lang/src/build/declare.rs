@@ -1,20 +1,17 @@
-//! `params` and `vars`.
+//! Declarations in general, and the entries of `params`.
 
-use std::sync::Arc;
-
-use cp_core::{IntSet, MAX_VALUE, MIN_VALUE};
+use cp_core::IntSet;
 
 use super::Builder;
 use crate::data::{Data, Element, Supplied, Wanted};
 use crate::diagnostic::words::{quote, suggest};
-use crate::eval::Budget;
 use crate::outline::{Entry, Node};
 use crate::syntax::{Kind, name_fault};
-use crate::value::{Array, Tag, Traits, Value};
-use crate::{Axis, Declaration, Diagnostic};
+use crate::value::{Array, Tag, Value};
+use crate::{Axis, Diagnostic};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+pub(super) enum Sort {
     One(Element),
     Array(Element),
     Names,
@@ -35,7 +32,7 @@ const SORTS: [(&str, Signature); 8] = [
     ("Let", (Sort::Let, "Let(\"expression\")", 1, 1)),
 ];
 
-fn sort_of(declaration: Node<'_>) -> Result<(Sort, Vec<Node<'_>>), Diagnostic> {
+pub(super) fn sort_of(declaration: Node<'_>) -> Result<(Sort, Vec<Node<'_>>), Diagnostic> {
     let (sort, usage, least, most) = declaration.variant("declaration", &SORTS)?;
     Ok((sort, declaration.positional(least..=most, usage)?))
 }
@@ -133,13 +130,13 @@ impl<'a> Builder<'a> {
         Some(Value::Set(members.into(), tag))
     }
 
-    fn derived(&mut self, text: Node<'a>) -> Option<Value> {
+    pub(super) fn derived(&mut self, text: Node<'a>) -> Option<Value> {
         let ast = self.expression(text, "an expression")?;
         self.evaluate(|evaluator| evaluator.value(&ast))
     }
 
     /// The index sets and the domain of a declaration.
-    fn wanted<'e>(
+    pub(super) fn wanted<'e>(
         &mut self,
         entry: &'e Entry,
         sort: Sort,
@@ -179,51 +176,6 @@ impl<'a> Builder<'a> {
         axes.collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn variable(&mut self, entry: &Entry<'a>) -> Option<Value> {
-        let (sort, arguments) = self.report(sort_of(entry.value))?;
-        let vars_before = self.evaluator.model.vars().len();
-        let value = match sort {
-            Sort::Let => self.derived(arguments[0])?,
-            Sort::Names | Sort::One(Element::Set) | Sort::Array(Element::Set) => {
-                let message = format!("`{}` cannot be a variable: sets are constant", entry.name);
-                let help = "declare it in `params`, or choose members with `Bools`";
-                return self.refuse(entry.value.error(message).with_help(help));
-            }
-            _ => {
-                let wanted = self.wanted(entry, sort, &arguments)?;
-                self.report(check_variable(entry.value, &wanted))?;
-                self.create(entry.value, wanted)?
-            }
-        };
-        self.declarations.push(Declaration {
-            name: entry.name.clone(),
-            span: entry.key.span(),
-            value: value.clone(),
-            is_let: sort == Sort::Let,
-            vars_before,
-            names: self.evaluator.names.clone(),
-        });
-        Some(value)
-    }
-
-    fn create(&mut self, declaration: Node, wanted: Wanted) -> Option<Value> {
-        let lengths: Vec<_> = wanted.axes.iter().flatten().map(Axis::len).collect();
-        let (domain, tag) = wanted.domain.clone().unwrap_or((Arc::new((0..=1).into()), Tag::NONE));
-        let count = lengths.iter().fold(1_usize, |count, &length| count.saturating_mul(length));
-        let size =
-            (count as u64).saturating_mul(Budget::VARIABLE + domain.ranges().len() as u64 / 2);
-        self.evaluate(|evaluator| evaluator.grow(size, &declaration.span()))?;
-        let model = &mut self.evaluator.model;
-        let items = (0..count).map(|_| match wanted.element {
-            Element::Bool => Value::Cond(model.bool().into(), Traits::default()),
-            _ => Value::Term(
-                model.int((*domain).clone()).into(),
-                Traits { tag, ..Traits::default() },
-            ),
-        });
-        Some(wanted.assemble(&lengths, items.collect()))
-    }
-
     /// A warning for each name that plays no part.
     pub(super) fn unused(
         &self,
@@ -249,25 +201,4 @@ impl<'a> Builder<'a> {
         });
         warnings.collect()
     }
-}
-
-fn check_variable(declaration: Node, wanted: &Wanted) -> Result<(), Diagnostic> {
-    let name = wanted.name;
-    let (message, help) = match &wanted.domain {
-        _ if wanted.axes.iter().any(Option::is_none) => (
-            format!("`{name}` has no data to take the length `_` from"),
-            "write the indices out, as in \"1..len(weight)\"".to_owned(),
-        ),
-        None if wanted.element == Element::Int => {
-            let example = if wanted.axes.is_empty() { "Int(" } else { "Ints(\"1..n\", " };
-            let help = format!("say which values it may take, as in {example}\"0..100\")");
-            (format!("the variable `{name}` has no domain"), help)
-        }
-        Some((domain, _)) if !domain.difference(&IntSet::unbounded()).is_empty() => (
-            format!("the domain of `{name}` is too wide for 64 bits"),
-            format!("a variable's values lie in {MIN_VALUE}..{MAX_VALUE}"),
-        ),
-        _ => return Ok(()),
-    };
-    Err(declaration.error(message).with_help(help))
 }

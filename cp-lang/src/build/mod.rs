@@ -5,6 +5,7 @@ mod globals;
 mod goals;
 mod rule;
 mod unroll;
+mod variables;
 
 use std::collections::HashSet;
 

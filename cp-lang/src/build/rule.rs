@@ -26,6 +26,8 @@ pub(super) struct Loop {
     pub generators: Vec<Generator>,
     pub span: Range<usize>,
     pub body: Box<Rule>,
+    /// What each turn is sure to add to the model's size.
+    pub size_of_turn: u64,
     /// Whether it has had a turn; `None` until it is reached.
     pub has_run: Cell<Option<bool>>,
 }
@@ -115,7 +117,8 @@ impl<'a> Builder<'a> {
     }
 
     fn for_all(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
-        let [head, body] = self.report(node.exactly("ForAll(\"i in 1..n\", constraint)"))?;
+        let usage = "ForAll(\"i in 1..n\", constraint), with All([…]) around several";
+        let [head, body] = self.report(node.exactly(usage))?;
         let text = self.text(head, "generators")?;
         let mut generators = self.report(Parser::loop_head(&text))?;
         let depth = self.resolver.locals.len();
@@ -123,7 +126,14 @@ impl<'a> Builder<'a> {
         let body = self.rule(body, &around.among_others());
         self.resolver.leave(depth);
         let (span, has_run) = (head.span(), Cell::new(None));
-        can_run.then_some(Rule::ForAll(Loop { generators, span, body: body?.into(), has_run }))
+        let body = Box::new(body.filter(|_| can_run)?);
+        Some(Rule::ForAll(Loop {
+            generators,
+            span,
+            size_of_turn: body.least_size(),
+            body,
+            has_run,
+        }))
     }
 
     /// The sound parts are kept, since unrolling them may show more faults.

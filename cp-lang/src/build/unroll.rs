@@ -6,7 +6,7 @@ use cp_core::{Cond, Constraint, Strength};
 
 use super::Builder;
 use super::rule::{Around, Loop, Posted, Rule};
-use crate::eval::{Budget, Evaluated, Evaluator, as_cond, settled};
+use crate::eval::{Budget, Evaluated, Evaluator, as_cond, least_turns, settled};
 use crate::outline::Node;
 use crate::program::origin::Origins;
 use crate::value::Value;
@@ -50,9 +50,9 @@ impl Unroller<'_> {
                 evaluator.budget.steps += parts.len() as u64;
                 parts.iter().try_for_each(|part| self.unroll(part, evaluator))
             }
-            Rule::ForAll(Loop { generators, body, has_run, .. }) => {
+            Rule::ForAll(Loop { generators, body, size_of_turn, has_run, .. }) => {
                 has_run.set(has_run.get().or(Some(false)));
-                evaluator.repeat(generators, body.least_size(), &mut |evaluator| {
+                evaluator.repeat(generators, *size_of_turn, &mut |evaluator| {
                     has_run.set(Some(true));
                     self.unroll(body, evaluator)
                 })
@@ -121,11 +121,12 @@ impl Unroller<'_> {
 
 impl Rule {
     /// What it is sure to add to the model's size.
-    fn least_size(&self) -> u64 {
+    pub(super) fn least_size(&self) -> u64 {
         match self {
             Self::Holds(_) | Self::Global(_) => Budget::CONSTRAINT,
-            Self::All(parts) => parts.iter().map(Self::least_size).sum(),
-            Self::ForAll(_) | Self::If(..) => 0,
+            Self::All(parts) => parts.iter().map(Self::least_size).fold(0, u64::saturating_add),
+            Self::ForAll(each) => least_turns(&each.generators).saturating_mul(each.size_of_turn),
+            Self::If(..) => 0,
             Self::Strength(_, body) | Self::Posted(Posted { body, .. }) => body.least_size(),
         }
     }

@@ -32,6 +32,7 @@ impl Evaluator<'_> {
             }
             self.spread(value, ast, &mut keep)?;
         }
+        items.shrink_to_fit();
         Ok((items, first))
     }
 

@@ -13,6 +13,8 @@ const GUARD: &str = "guard it with a constant condition on its left, or with `wh
 #[derive(Default)]
 pub(super) struct Total {
     terms: Vec<(i64, Expr)>,
+    /// How many terms to make room for. The model keeps the list, spare room and all.
+    expected: usize,
     constant: i128,
     traits: Traits,
 }
@@ -24,7 +26,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn sum(&mut self, terms: &[(i64, Ast)], ast: &Ast) -> Evaluated {
-        let mut total = Total::default();
+        let mut total = Total { expected: terms.len(), ..Total::default() };
         for (sign, term) in terms {
             let (weight, value) = self.weighted(term)?;
             self.add(&mut total, sign * weight, value, term)?;
@@ -65,6 +67,9 @@ impl Evaluator<'_> {
             let (term, traits) = self.term(value, ast)?;
             self.grow(1, &ast.span)?;
             total.traits = total.traits.and(traits);
+            if total.terms.capacity() == 0 {
+                total.terms.reserve_exact(total.expected);
+            }
             total.terms.push((weight, term));
         }
         Ok(())
@@ -72,7 +77,7 @@ impl Evaluator<'_> {
 
     #[inline]
     pub(super) fn total(&mut self, total: Total, ast: &Ast) -> Evaluated {
-        let Total { mut terms, constant, traits } = total;
+        let Total { mut terms, constant, traits, .. } = total;
         let constant = i64::try_from(constant).map_err(|_| self.overflow(ast))?;
         if terms.is_empty() {
             return Ok(Value::int(constant));
@@ -110,12 +115,7 @@ impl Evaluator<'_> {
             return Err(self.error(&right.span, message).with_help(GUARD));
         }
         if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-            let result = match factor {
-                Factor::Times => a.checked_mul(b),
-                Factor::Over => a.checked_div(b),
-                Factor::Remainder => Some(a.wrapping_rem(b)),
-            };
-            return result.map(Value::int).ok_or_else(|| self.overflow(ast));
+            return factor.apply(a, b).map(Value::int).ok_or_else(|| self.overflow(ast));
         }
         let ((a, a_traits), (b, b_traits)) = (self.term(a, ast)?, self.term(b, ast)?);
         let mut traits = self.operation(2, a_traits.and(b_traits), ast)?;

@@ -71,6 +71,12 @@ impl Evaluator<'_> {
         if self.budget.is_spent() { Err(self.too_large(span)) } else { Ok(()) }
     }
 
+    /// Refuses if so much more would pass the limit.
+    #[inline]
+    pub(super) fn afford(&mut self, size: u64, span: &Range<usize>) -> Evaluated<()> {
+        if self.budget.allows(size, 0) { Ok(()) } else { self.grow(size, span) }
+    }
+
     /// Refuses a loop before it starts, if its turns alone would pass the limit.
     pub(super) fn foresee(&mut self, turns: u64, size: u64, span: &Range<usize>) -> Evaluated<()> {
         let size = turns.saturating_mul(size);

@@ -60,6 +60,8 @@ impl Evaluator<'_> {
     fn quantify(&mut self, any: bool, argument: &Ast, ast: &Ast) -> Evaluated {
         let mut junction = Junction::new(any);
         self.elements(argument, &mut |this, element, item| {
+            // The parts are counted once they are all there, which a huge loop would never reach.
+            this.afford(junction.parts.len() as u64, &item.span)?;
             if !element.is_condition() {
                 return Err(this.not_a_condition(item, &element));
             }

@@ -33,14 +33,16 @@ impl Evaluator<'_> {
         };
         let mut position = 0;
         for (done, (axis, index)) in array.axes.iter().zip(indices).enumerate() {
-            match self.index_value(index)? {
-                Some(Value::Int(at, _)) => {
-                    position = position * axis.len + self.position(axis, at, base, index)?;
-                }
-                pending => {
-                    return self.select(array, (position, done, pending), base, indices, ast);
-                }
-            }
+            let at = match self.plain_integer(index) {
+                Some(at) => at,
+                None => match self.index_value(index)? {
+                    Some(Value::Int(at, _)) => at,
+                    pending => {
+                        return self.select(array, (position, done, pending), base, indices, ast);
+                    }
+                },
+            };
+            position = position * axis.len + self.position(axis, at, base, index)?;
         }
         Ok(array.items[position].clone())
     }

@@ -28,7 +28,7 @@ pub(super) struct Junction {
     /// The truth value that settles it: true for a disjunction.
     decisive: bool,
     decided: bool,
-    parts: Vec<Cond>,
+    pub parts: Vec<Cond>,
     /// `None` until a part uses a variable.
     traits: Option<Traits>,
 }
@@ -44,6 +44,10 @@ impl Junction {
         self.decided |= truth == Some(self.decisive);
         if let Value::Cond(condition, traits) = condition {
             self.traits = Some(traits.and(self.traits.unwrap_or_default()));
+            // The model keeps the list, spare room and all, and most have two parts.
+            if self.parts.capacity() == 0 {
+                self.parts.reserve_exact(2);
+            }
             self.parts.extend(truth.is_none().then_some(condition));
         }
     }
@@ -144,21 +148,20 @@ impl Evaluator<'_> {
         (b, right): (Value, &Ast),
         ast: &Ast,
     ) -> Evaluated {
-        type Forms = (fn(&i64, &i64) -> bool, fn(Expr, Expr) -> Cond);
-        let (on_constants, on_terms): Forms = match relation {
-            Relation::Equal => (i64::eq, Expr::equals),
-            Relation::Unequal => (i64::ne, Expr::differs_from),
-            Relation::Less => (i64::lt, Expr::less_than),
-            Relation::AtMost => (i64::le, Expr::at_most),
-            Relation::Greater => (i64::gt, Expr::greater_than),
-            Relation::AtLeast => (i64::ge, Expr::at_least),
+        if let Some(truth) = a.as_int().zip(b.as_int()).and_then(|(a, b)| relation.between(a, b)) {
+            return Ok(Value::Bool(truth));
+        }
+        let on_terms: fn(Expr, Expr) -> Cond = match relation {
+            Relation::Equal => Expr::equals,
+            Relation::Unequal => Expr::differs_from,
+            Relation::Less => Expr::less_than,
+            Relation::AtMost => Expr::at_most,
+            Relation::Greater => Expr::greater_than,
+            Relation::AtLeast => Expr::at_least,
             Relation::In | Relation::NotIn => {
                 return self.membership((a, left), relation == Relation::In, (b, right), ast);
             }
         };
-        if let (Some(a), Some(b)) = (a.as_int(), b.as_int()) {
-            return Ok(Value::Bool(on_constants(&a, &b)));
-        }
         if let (Value::Set(a, _), Value::Set(b, _), Relation::Equal | Relation::Unequal) =
             (&a, &b, relation)
         {

@@ -91,6 +91,9 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     fn passes(&mut self, filter: &Ast) -> Evaluated<bool> {
+        if let Some(truth) = self.plain_truth(filter) {
+            return Ok(truth);
+        }
         match self.value(filter)? {
             Value::Bool(truth) => Ok(truth),
             Value::Cond(..) => Err(self.not_constant(filter, "a `where`").with_help(

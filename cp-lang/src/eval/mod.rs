@@ -9,6 +9,7 @@ mod index;
 mod lists;
 mod logic;
 mod loops;
+mod shortcut;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub(crate) use budget::Budget;
 use cp_core::{Expr, IntSet, Model};
 pub(crate) use logic::{as_cond, settled};
+pub(crate) use shortcut::least_turns;
 
 use crate::diagnostic::words::quote;
 use crate::syntax::{Ast, Kind};

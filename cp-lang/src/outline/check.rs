@@ -110,6 +110,14 @@ fn explain(error: &Error, source: &Source, mut at: usize) -> Diagnostic {
     };
     let fault = Diagnostic::error(message).at(source, place).with_any_help(help);
     let (line, column) = source.line_and_column(before.len());
+    let opening = before.strip_suffix('"').and_then(|string| string.rfind('"'));
+    if let Some((line, column)) =
+        opening.map(|at| source.line_and_column(at)).filter(|at| at.0 < line)
+    {
+        let name = source.name();
+        return fault
+            .with_note(format!("the string before it runs on from {name}:{line}:{column}"));
+    }
     if *error == Error::ExpectedComma && fault.line() != Some(line) {
         return fault
             .with_note(format!("the text before ends at {}:{line}:{column}", source.name()));

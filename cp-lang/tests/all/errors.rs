@@ -24,6 +24,7 @@ fn a_faulty_constraint_is_pointed_at() {
             "write `==`",
         ),
         (r##"Holds(r#"n > «2.5»"#)"##, "not an integer"),
+        ("Holds(\"n > 0),\nHolds(\"«n» > 1\")", "runs on from m.ron:2:"),
         (r#"Holds("«n + 1»")"#, "an integer is not a condition"),
         (r#"Holds("«summ»(queen) > 0")"#, "did you mean `sum`?"),
         (r#"Holds("n == «'rde'»")"#, "did you mean `red`?"),

@@ -177,10 +177,11 @@ impl Tree {
         })
     }
 
-    /// Only such a part can be undefined from constants alone.
-    fn has_part_never_defined(&self) -> bool {
-        points().all(|point| self.value_if_defined(point).is_none())
-            || self.1.iter().any(Self::has_part_never_defined)
+    /// Whether some part is undefined at every point, or else at any.
+    fn has_undefined_part(&self, everywhere: bool) -> bool {
+        let undefined = points().filter(|&point| self.value_if_defined(point).is_none()).count();
+        undefined >= if everywhere { points().count() } else { 1 }
+            || self.1.iter().any(|operand| operand.has_undefined_part(everywhere))
     }
 }
 
@@ -189,7 +190,7 @@ fn agrees(fields: &str, trees: &[&Tree], row: impl Fn(Point) -> Option<String>) 
     let program = match model(&format!("{PARAMS}, {fields}")).load() {
         Ok(program) => program,
         Err(faults) => {
-            assert!(trees.iter().any(|tree| tree.has_part_never_defined()), "{fields}\n{faults}");
+            assert!(trees.iter().any(|tree| tree.has_undefined_part(true)), "{fields}\n{faults}");
             return false;
         }
     };
@@ -214,6 +215,27 @@ fn conditions_have_the_evaluators_solutions() {
         let tree = grow(rng, 'c', depth + 1);
         let fields = format!(r#"vars: {{{VARS}}}, constraints: [Holds("{}")]"#, tree.text(0));
         agrees(&fields, &[&tree], |point| (tree.value(point)? == 1).then(String::new))
+    });
+}
+
+#[test]
+fn a_filter_keeps_the_turns_that_the_evaluator_does() {
+    check(|rng, depth| {
+        let tree = grow(rng, 'c', depth);
+        let turns = "b in [false, true], z in 1..2, y in {-1, 0, 1, 3}, x in -2..2";
+        let list = format!("[[x, y, z, 0 + b] for {turns} where {}]", tree.text(0));
+        let Ok(program) = model(&format!(r#"{PARAMS}, vars: {{"kept": Let("{list}")}}"#)).load()
+        else {
+            assert!(tree.has_undefined_part(false), "{list}");
+            return false;
+        };
+        let kept = Vec::from_iter(points().filter(|&point| tree.value(point) == Some(1)));
+        assert_eq!(
+            program.declarations()[0].evaluate(&[]).unwrap().to_string(),
+            format!("{kept:?}"),
+            "{list}"
+        );
+        true
     });
 }
 

@@ -30,7 +30,7 @@ pub fn refusal(loader: Loader) -> Diagnostics {
 
 #[track_caller]
 pub fn assert_refused(loader: Loader, phrases: &[&str]) {
-    let report = refusal(loader).to_string();
+    let report = loader.load().map_or_else(|faults| faults.to_string(), |_| "no error".into());
     for phrase in phrases {
         assert!(report.contains(phrase), "no {phrase:?} in\n{report}");
     }

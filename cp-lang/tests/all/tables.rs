@@ -48,6 +48,8 @@ fn a_grid_is_read_whatever_stands_around_it() {
         "Ana,7,2,3\nZoë,4,5,6\n",
         ",Mon,Tue,Wed\nAna,7,2,3\nZoë,4,5,6\n",
         "Costs,,,\n,,,\nWho,Mon,Tue,Wed\nAna,7,2,3\nZoë,4,5,6\n",
+        "Who,Mon,Tue,Wed,Remarks\nAna,7,2,3,\nZoë,4,5,6,new\n",
+        "Mon,Tue,Wed,Who\n7,2,3,Ana\n4,5,6,Zoë\n",
         "Mon,Tue,Wed\nAna,7,2,3\nZoë,4,5,6\n",
         "| | Mon | Tue | Wed |\n|---|---|---|---|\n| Ana | 7 | 2 | 3 |\n| Zoë | 4 | 5 | 6 |\n",
     ];
@@ -87,6 +89,8 @@ fn a_list_is_a_row_or_a_column() {
         "who,age,cost\nAna,30,8\nZoë,31,9\n",
         "who,town,cost,remark\nAna,Ayr,8,\nZoë,Ely,9,late\n",
         "cost,8,9\n",
+        "age,cost,who\n30,8,Ana\n31,9,Zoë\n",
+        "who,Ana,Zoë\nage,30,31\ncost,8,9\n",
     ];
     for declaration in [r#"Ints("Who")"#, r#"Ints("_")"#, r#"Ints("0..1")"#] {
         assert_all_read(declaration, &tables, "[8,9]");
@@ -111,7 +115,7 @@ fn every_kind_of_parameter_can_come_from_a_table() {
 #[test]
 fn a_doubtful_table_is_refused_with_its_cause() {
     let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
-    let cases: [(&str, &str, &[&str]); 20] = [
+    let cases: [(&str, &str, &[&str]); 21] = [
         (NAMED, "1,2,3\n4,,6", &["t.csv:2:3", "empty cell"]),
         (NAMED, "1,2,3\n4,5", &["t.csv:2:4", "empty cell"]),
         (NAMED, "1,2,3\n4,5.5,6", &["t.csv:2:3", "not a whole number"]),
@@ -130,6 +134,7 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (any, "1,2\nx,4", &["t.csv:2:1", "`x`"]),
         (list, "n/a\n1\n2", &["t.csv:1:1", "not an integer"]),
         (list, "1\n2\nthree", &["t.csv:3:1", "not an integer"]),
+        (list, "who,cost,note\nAna,,x\nZoë,9,y", &["t.csv:2:5", "empty cell"]),
         (list, "1,2\n3,4", &["2 rows and 2 columns"]),
         (r#"Ints("_", "0..5")"#, "1,6", &["t.csv:1:3", "outside the domain"]),
     ];

@@ -35,10 +35,14 @@ fn find(names: &Names, text: &str) -> Option<i64> {
     })
 }
 
-/// Whether a heading is this name, give or take case, spacing and a plural.
+/// Whether a heading is this name, give or take case, spacing and a plural. A short name must be
+/// exact, since it could well be a label.
 pub(super) fn is_heading_for(heading: &str, name: &str) -> bool {
-    let plain = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-    plain(heading).trim_end_matches('s') == plain(name).trim_end_matches('s')
+    let plain = |text: &str| {
+        let text = text.to_lowercase().replace([' ', '_', '-'], "");
+        text.strip_suffix('s').unwrap_or(&text).to_owned()
+    };
+    heading == name || name.len() > 2 && plain(heading) == plain(name)
 }
 
 impl<'a> Sheet<'a> {

@@ -109,8 +109,10 @@ impl Grid {
 
     fn end_row(&mut self, text: &str) {
         let start = self.row_ends.last().map_or(0, |&end| end as usize);
-        let is_ruling =
-            |raw: &str| raw.len() >= 3 && raw.trim_matches(['-', '=', ':', '+']).is_empty();
+        let is_ruling = |raw: &str| {
+            raw.starts_with("```")
+                || raw.len() >= 3 && raw.trim_matches(['-', '=', ':', '+']).is_empty()
+        };
         let row = &self.cells[start..];
         let only_ruled = row.iter().all(|cell| cell.is_blank() || is_ruling(&text[cell.span()]));
         let last = row.iter().rposition(|cell| !cell.is_blank()).filter(|_| !only_ruled);
@@ -159,6 +161,11 @@ impl<'g> Block<'g> {
         }
         let columns = (0..used.len() as u32).filter(|&column| used[column as usize]).collect();
         Self { grid, rows, columns, header_shifted: false, transposed: false }
+    }
+
+    /// Only these of its columns, in this order. It is neither transposed nor shifted yet.
+    pub fn select(&self, columns: impl IntoIterator<Item = usize>) -> Self {
+        Self { columns: columns.into_iter().map(|at| self.columns[at]).collect(), ..self.clone() }
     }
 
     pub fn transposed(&self) -> Self {

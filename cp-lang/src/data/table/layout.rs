@@ -1,6 +1,6 @@
 //! Tells a table's values from what stands around them: titles, notes, a header and labels.
 
-use super::cells::Sheet;
+use super::cells::{Sheet, is_heading_for};
 use super::grid::{Block, Cell, Grid};
 use crate::Axis;
 use crate::data::number;
@@ -24,24 +24,32 @@ impl Sides<'_> {
 }
 
 impl Sheet<'_> {
+    /// The row at which the notes start, and how many cells a row of values has.
+    fn end_of_values(&self, grid: &Grid) -> (usize, usize) {
+        let rows = (0..grid.height()).rev().take(SAMPLE).filter(|&row| !self.only_words(grid, row));
+        let wide = rows.map(|row| grid.filled(row).count()).max().unwrap_or(0);
+        let is_note =
+            |&row: &usize| wide > 1 && self.is_aside(grid, row, wide) && self.only_words(grid, row);
+        let notes = (1..grid.height()).rev().take(MOST_TITLES).take_while(is_note).count();
+        (grid.height() - notes, wide)
+    }
+
+    /// Whether a row opens with words that label nothing, and is not as wide as the values.
+    fn is_aside(&self, grid: &Grid, row: usize, wide: usize) -> bool {
+        let opens = |cell| self.is_words(cell) && !self.is_label(cell);
+        grid.filled(row).next().is_some_and(opens) && grid.filled(row).count() != wide
+    }
+
     /// The grid without the titles above it and the notes below.
     pub fn block<'g>(&self, grid: &'g Grid) -> Block<'g> {
+        let (end, wide) = self.end_of_values(grid);
         let filled = |row: usize| grid.filled(row).count();
-        let wide = (0..grid.height()).rev().take(SAMPLE).filter(|&row| !self.only_words(grid, row));
-        let wide = wide.map(filled).max().unwrap_or(0);
-        let is_aside = |row: usize| {
-            let opens = |cell| self.is_words(cell) && !self.is_label(cell);
-            grid.filled(row).next().is_some_and(opens) && filled(row) != wide
-        };
-        let is_note = |&row: &usize| wide > 1 && is_aside(row) && self.only_words(grid, row);
-        let notes = (1..grid.height()).rev().take(MOST_TITLES).take_while(is_note).count();
-        let end = grid.height() - notes;
-
         // A title may hold a number or a date, but only a row of words shows that it was a title.
-        let above =
-            (0..end.min(MOST_TITLES)).take_while(|&r| is_aside(r) || self.only_words(grid, r));
+        let above = (0..end.min(MOST_TITLES))
+            .take_while(|&r| self.is_aside(grid, r, wide) || self.only_words(grid, r));
         let start = above.filter(|&row| self.only_words(grid, row)).last().map_or(0, |last| {
             let heads_columns = filled(last) == wide
+                || filled(last) > wide && wide > 1
                 || filled(last) + 1 == wide && (wide > 2 || grid.cell(last, 0).is_blank())
                 || grid.filled(last).any(|cell| self.is_label(cell));
             last + usize::from(!heads_columns)
@@ -52,7 +60,63 @@ impl Sheet<'_> {
             && block.cell(0, block.width() - 1).is_blank()
             && block.row(0).take(block.width() - 1).all(|cell| self.is_words(cell))
             && self.mostly_words(block.column(0).skip(1));
-        block
+        if block.header_shifted { block } else { self.without_remarks(block) }
+    }
+
+    /// Under a header of words, the labels come first, wherever they stood, and other columns of
+    /// words go.
+    fn without_remarks<'g>(&self, block: Block<'g>) -> Block<'g> {
+        let is_heading = |cell: Cell| cell.is_blank() || self.is_words(cell);
+        if block.height() < 2 || block.width() < 2 || !block.row(0).all(is_heading) {
+            return block;
+        }
+        let holds_values = |&column: &usize| {
+            let heading = block.cell(0, column);
+            !block.column(column).all(is_heading)
+                || self.is_label(heading)
+                || is_heading_for(&self.text(heading), self.wanted.name)
+        };
+        let (values, words): (Vec<_>, Vec<_>) = (0..block.width()).partition(holds_values);
+        let labels =
+            |column| block.column(column).take(SAMPLE).filter(|&c| self.is_label(c)).count();
+        let labels = words
+            .into_iter()
+            .rev()
+            .max_by_key(|&column| labels(column))
+            .filter(|&column| column == 0 || labels(column) > 0);
+        // Labels that look like values stay in front, whatever words stand beside them.
+        let numbered = values.len() > 1 && values[0] == 0 && self.is_label(block.cell(1, 0));
+        match values.len() {
+            0 => block,
+            _ => block.select(labels.filter(|_| !numbered).into_iter().chain(values)),
+        }
+    }
+
+    /// The column of a list, if a row of words heads one with its name, and before it any labels.
+    pub fn headed_column<'g>(&self, grid: &'g Grid, axis: Option<&Axis>) -> Option<Block<'g>> {
+        let end = self.end_of_values(grid).0;
+        let heads_list = |cell| is_heading_for(&self.text(cell), self.wanted.name);
+        let header = (0..end.saturating_sub(1).min(MOST_TITLES)).rfind(|&row| {
+            grid.filled(row).count() > 1
+                && self.only_words(grid, row)
+                && grid.filled(row).any(heads_list)
+        })?;
+        let block = Block::new(grid, header..end);
+        let mut headed = (0..block.width()).filter(|&column| heads_list(block.cell(0, column)));
+        let column = headed.next().filter(|_| headed.next().is_none())?;
+        if block.cell(0, block.width() - 1).is_blank()
+            && self.mostly_words(block.column(column).skip(1))
+        {
+            return None;
+        }
+        let below = |column| block.column(column).skip(1).take(SAMPLE);
+        let named =
+            |column| below(column).filter(|&cell| self.position(cell, axis).is_some()).count();
+        let others = (0..block.width()).rev().filter(|&other| other != column);
+        let labels = others.max_by_key(|&other| named(other)).filter(|&other| {
+            2 * named(other) > below(other).count() || other == 0 && self.mostly_words(below(other))
+        });
+        Some(block.select(labels.into_iter().chain([column])))
     }
 
     fn only_words(&self, grid: &Grid, row: usize) -> bool {

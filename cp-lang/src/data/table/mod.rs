@@ -41,7 +41,13 @@ pub(super) fn value(
         ([], Element::Set) => (vec![], vec![wanted.set(&sheet.list(block, None, grow)?)]),
         ([], _) => (vec![], sheet.list(block, Some(&one), grow)?),
         ([axis], Element::Set) => with_length(sheet.sets(&grid, axis.as_ref(), grow)?),
-        ([axis], _) => with_length(sheet.list(block, axis.as_ref(), grow)?),
+        ([axis], _) => with_length(match sheet.headed_column(&grid, axis.as_ref()) {
+            Some(block) => {
+                let left = block.width() - 1;
+                sheet.column(&Body { block, top: 1, left }, left, axis.as_ref(), grow)?
+            }
+            None => sheet.list(block, axis.as_ref(), grow)?,
+        }),
         ([down, across], Element::Int | Element::Bool) => {
             sheet.matrix(block, Sides { down: down.as_ref(), across: across.as_ref() }, grow)?
         }
@@ -165,6 +171,16 @@ impl Sheet<'_> {
         };
         let body = &mut ways[way];
         body.top |= usize::from(headed == Some((way, column)));
+        self.column(body, column, axis, grow)
+    }
+
+    fn column(
+        &self,
+        body: &Body,
+        column: usize,
+        axis: Option<&Axis>,
+        grow: &mut Grow,
+    ) -> Result<Vec<Value>, Diagnostic> {
         let rows = self.order(body, axis)?;
         grow(rows.len() as u64)?;
         rows.into_iter().map(|row| self.value(body.block.cell(row, column))).collect()
