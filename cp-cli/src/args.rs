@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
-use cp_core::{Engine, Options, SearchMode};
+use cp_core::{Engine, Options, SearchMode, Strength};
 
 use crate::{duration, interrupt};
 
@@ -77,11 +77,17 @@ pub struct StrategyArgs {
     /// How far to follow the model's own `search`
     #[arg(long, value_enum, default_value_t)]
     pub search: SearchArg,
+    /// Propagate every constraint this hard, whatever the model says
+    #[arg(long, value_enum)]
+    pub strength: Option<StrengthArg>,
 }
 
 impl StrategyArgs {
     pub fn apply(self, options: Options) -> Options {
-        options.engine(self.engine.into()).search(self.search.into())
+        let options = options.engine(self.engine.into()).search(self.search.into());
+        self.strength
+            .into_iter()
+            .fold(options, |options, strength| options.strength(strength.into()))
     }
 }
 
@@ -119,6 +125,23 @@ impl From<SearchArg> for SearchMode {
             SearchArg::Auto => Self::Auto,
             SearchArg::Model => Self::Model,
             SearchArg::Free => Self::Free,
+        }
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+pub enum StrengthArg {
+    Value,
+    Bounds,
+    Domain,
+}
+
+impl From<StrengthArg> for Strength {
+    fn from(strength: StrengthArg) -> Self {
+        match strength {
+            StrengthArg::Value => Self::Value,
+            StrengthArg::Bounds => Self::Bounds,
+            StrengthArg::Domain => Self::Domain,
         }
     }
 }

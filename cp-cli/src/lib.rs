@@ -4,20 +4,25 @@
 
 mod args;
 mod check;
+mod compare;
 mod duration;
 mod examples;
 mod exit;
+mod explain;
 mod files;
 mod fzn;
 mod interrupt;
 mod load;
 mod minizinc;
 mod output;
+mod page;
 mod problem;
 mod show;
 mod solve;
 mod stream;
 mod sudoku;
+mod trace;
+mod words;
 
 use std::process::ExitCode;
 
@@ -39,6 +44,12 @@ enum Command {
     Solve(solve::Args),
     /// Report a model's faults and size, or check a solution against it
     Check(check::Args),
+    /// Find the constraints that clash, or that rule a condition out
+    Explain(explain::Args),
+    /// Show every decision, pruning and failure, with its reason
+    Trace(trace::Args),
+    /// Run a model under several heuristics and propagation strengths
+    Compare(compare::Args),
     /// List the bundled models, print one, or write them into a folder
     Examples(examples::Args),
     /// Solve, count, grade and generate Sudoku puzzles
@@ -53,6 +64,9 @@ pub fn cpkit() -> ExitCode {
     exit::guard(|out: &mut Output| match Cli::parse().command {
         Command::Solve(args) => solve::run(args, out),
         Command::Check(args) => check::run(args, out),
+        Command::Explain(args) => explain::run(args, out),
+        Command::Trace(args) => trace::run(args, out),
+        Command::Compare(args) => compare::run(args, out),
         Command::Examples(args) => examples::run(args, out),
         Command::Sudoku(args) => sudoku::run(args, out),
         Command::Minizinc(command) => minizinc::run(command, out),

@@ -31,7 +31,9 @@ mod batch;
 mod bitset;
 mod compile;
 pub mod custom;
+pub mod conflict;
 mod error;
+pub mod figure;
 mod flat;
 mod kernel;
 mod model;
@@ -42,6 +44,7 @@ mod rng;
 mod search;
 mod solver;
 mod stop;
+pub mod trace;
 mod validate;
 
 pub use batch::{Answer, Answers, Batch, Givens, Values};
@@ -49,5 +52,6 @@ pub use error::Error;
 pub use model::{
     Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,
     MAX_VALUE, MIN_VALUE, Model, Pick, Rectangle, Span, Strength, Table, Task, ValueOrder, Var,
+    Vocabulary,
 };
 pub use solver::{Engine, Options, Outcome, Progress, SearchMode, Solution, Solver, Stats, Status};

@@ -1,11 +1,13 @@
 //! The line that shows a running search, on a terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cp_core::{Progress, Solver};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::page::History;
 use super::text::{gap, goals};
 use crate::duration;
 use crate::exit::Failure;
@@ -26,11 +28,18 @@ impl LiveLine {
         }))
     }
 
-    pub fn follow(&self, solver: Solver) -> Solver {
-        let Some(line) = self.0.clone() else { return solver };
+    /// Also keeps the history, if there is one to keep.
+    pub fn follow(&self, solver: Solver, history: Option<Arc<Mutex<History>>>) -> Solver {
+        let line = self.0.clone();
+        if line.is_none() && history.is_none() {
+            return solver;
+        }
         solver.on_progress(move |progress| {
-            if progress.stats.elapsed > PATIENCE {
+            if let Some(line) = line.as_ref().filter(|_| progress.stats.elapsed > PATIENCE) {
                 line.set_message(describe(progress));
+            }
+            if let Some(mut history) = history.as_ref().and_then(|history| history.lock().ok()) {
+                history.note(progress);
             }
         })
     }

@@ -2,10 +2,12 @@
 
 pub mod json;
 mod live;
-mod text;
+mod page;
+pub mod text;
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use cp_core::{Options, Outcome, Solution, Solver, Var};
 
@@ -36,6 +38,9 @@ pub struct Args {
     effort: EffortArgs,
     #[command(flatten)]
     strategy: StrategyArgs,
+    /// Also draw the solution on a web page
+    #[arg(long, value_name = "FILE", conflicts_with = "count")]
+    html: Option<PathBuf>,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
@@ -70,15 +75,19 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
-    let as_json = args.json;
+/// Loads something, unless the time limit or a signal comes first and ends the program.
+pub fn load_in_time<T>(effort: &EffortArgs, as_json: bool, load: impl FnOnce() -> T) -> T {
     let last_words = move |out: &mut Output| match as_json {
         true => out.json_line(&json::never_began(STARTED.elapsed())),
         false => text::never_began(out),
     };
-    let (problem, start) =
-        interrupt::watch(args.effort.deadline(), Exit::Limit, last_words, || args.load())?;
-    let outcome = search(&args, problem, args.options().start(start), out)?;
+    interrupt::watch(effort.deadline(), Exit::Limit, last_words, load)
+}
+
+pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
+    let (problem, start) = load_in_time(&args.effort, args.json, || args.load())?;
+    let history = args.html.is_some().then(Arc::default);
+    let outcome = search(&args, problem, args.options().start(start), history.clone(), out)?;
     if let Some(solution) = outcome.solution().filter(|_| !args.shows_each() && !args.count) {
         show(&args, problem, solution, 1, out)?;
     }
@@ -87,6 +96,11 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
     } else {
         text::closing(&args, &outcome, out)?;
     }
+    if let (Some(path), Some(history)) = (&args.html, history) {
+        let (verdict, rest) = text::sentence(&args, &outcome);
+        let history = std::mem::take(&mut *history.lock().expect("the search has ended"));
+        page::write(path, problem, &outcome, &format!("{verdict} {rest}"), history)?;
+    }
     Ok(outcome.status().into())
 }
 
@@ -94,11 +108,13 @@ fn search(
     args: &Args,
     problem: Problem,
     options: Options,
+    history: Option<Arc<Mutex<page::History>>>,
     out: &mut Output,
 ) -> Result<Outcome, Failure> {
     let live = LiveLine::new();
+    let solver = live.follow(Solver::with_options(problem.model(), options), history);
     // Freeing a big solver takes longer than ending the process.
-    let solver = Box::leak(Box::new(live.follow(Solver::with_options(problem.model(), options))));
+    let solver = Box::leak(Box::new(solver));
     let mut number = 0;
     let outcome = if args.count {
         solver.count()

@@ -77,7 +77,7 @@ fn cause_of_stop() -> &'static str {
 }
 
 /// A verdict of a few words, and what it rests on.
-fn sentence(args: &Args, outcome: &Outcome) -> (String, String) {
+pub fn sentence(args: &Args, outcome: &Outcome) -> (String, String) {
     let found = counted(outcome.solutions(), "solution");
     let objective = outcome.solution().map_or(&[][..], |best| best.objective());
     let stop = if args.at_most.is_some_and(|limit| outcome.solutions() >= limit.get()) {

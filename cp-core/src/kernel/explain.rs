@@ -58,16 +58,35 @@ impl Kernel {
 
     /// Adds atoms that are true now and cannot all hold, after a failed propagation.
     pub fn explain_failure(&self, because: &mut Vec<Atom>) {
+        let wanted = self.least_wanted();
+        self.explain(self.cx.failure.reason, self.cx.trail.end(), wanted, because);
+        because.push(!wanted);
+    }
+
+    /// As much of the inference that failed as it takes to fail.
+    pub fn least_wanted(&self) -> Atom {
         let (mut wanted, reason) = (self.cx.failure.wanted, self.cx.failure.reason);
         if wanted.claim == Claim::AtLeast && matches!(reason, Reason::Lazy { .. } | Reason::Edge(_))
         {
             wanted.value = self.cx.upper(wanted.signed) + 1; // Any more would be wasted.
         }
-        self.explain(reason, self.cx.trail.end(), wanted, because);
-        because.push(!wanted);
+        wanted
     }
 
+    #[inline]
     fn explain(&self, reason: Reason, at: Position, goal: Atom, because: &mut Vec<Atom>) {
+        self.explain_from(&self.cx.root_lower, reason, at, goal, because);
+    }
+
+    /// Takes no bounds for granted but `roots`, which are by `Signed` and once held at the root.
+    pub fn explain_from(
+        &self,
+        roots: &[i64],
+        reason: Reason,
+        at: Position,
+        goal: Atom,
+        because: &mut Vec<Atom>,
+    ) {
         let (cx, literals) = (&self.cx, &self.cx.literals);
         match reason {
             Reason::Decision => {}
@@ -81,11 +100,16 @@ impl Kernel {
                 because.extend([edge.needed(goal.value), literals.atom(edge.guard)]);
             }
             Reason::EdgeBroken(id) => {
-                because.extend(self.edges.all[id as usize].obstacles(&Past { cx, at, goal }));
+                because.extend(self.edges.all[id as usize].obstacles(&Past {
+                    cx,
+                    at,
+                    goal,
+                    roots,
+                }));
             }
             Reason::Lazy { propagator, cue } => {
                 let slot = &self.slots[propagator as usize];
-                slot.propagator.explain(cue, &Past { cx, at, goal }, because);
+                slot.propagator.explain(cue, &Past { cx, at, goal, roots }, because);
                 because.push(slot.guard);
             }
             Reason::Stored { start, end } => {

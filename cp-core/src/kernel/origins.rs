@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Note;
 use super::trail::{Position, Reason};
-use super::{Atom, Kernel, Lit};
+use super::{Atom, Kernel, Lit, Mode, VarId};
 use crate::ConstraintId;
 
 #[derive(Default)]
@@ -18,6 +18,13 @@ pub(super) struct Origins {
 }
 
 impl Kernel {
+    /// Lets a trace speak of the atoms in place of the Boolean that stands for them all.
+    pub fn name_conjunction(&mut self, all: VarId, atoms: &[Atom]) {
+        if self.cx.mode == Mode::Teaching {
+            self.shared.conjunctions.insert(all, atoms.to_vec());
+        }
+    }
+
     /// The constraint behind the reason of the event at `at`, or of the failure if that is the
     /// trail's end. A constraint that states an atom outright has the reason `Decision`.
     pub fn origin(&self, reason: Reason, at: Position) -> Option<ConstraintId> {

@@ -9,6 +9,8 @@ pub(crate) struct Past<'a> {
     /// The inference's own place: it, and all after it, have not happened.
     pub(super) at: Position,
     pub(super) goal: Atom,
+    /// By `Signed`: the bounds that go without saying.
+    pub(super) roots: &'a [i64],
 }
 
 impl Past<'_> {
@@ -61,7 +63,7 @@ impl Past<'_> {
     /// The view's minimum at the root. An atom that is true there costs an explanation nothing.
     #[inline]
     pub fn root_min(&self, view: View) -> i64 {
-        self.cx.root_lower(view.signed) + view.offset
+        self.roots[view.signed.index()] + view.offset
     }
 
     /// For an inference that raised this view's minimum: how high the explanation must show it to

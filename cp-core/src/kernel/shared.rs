@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Atom, View};
+use super::{Atom, VarId, View};
 
 #[derive(Default)]
 pub(crate) struct Shared {
@@ -10,4 +10,6 @@ pub(crate) struct Shared {
     pub sums: FxHashMap<(View, View), View>,
     /// An atom that implies `a ≤ b`, and that no constraint stops from being true when that holds.
     pub orders: FxHashMap<(View, View), Atom>,
+    /// In teaching mode: the Booleans that hold exactly when all of some atoms do.
+    pub conjunctions: FxHashMap<VarId, Vec<Atom>>,
 }

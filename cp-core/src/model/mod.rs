@@ -5,11 +5,14 @@ mod branch;
 pub(crate) mod check;
 mod cond;
 pub(crate) mod constraint;
+mod display;
 pub(crate) mod eval;
 pub(crate) mod expr;
 mod int_set;
 mod operators;
 mod parts;
+#[cfg(test)]
+pub(crate) mod samples;
 mod scope;
 
 use std::sync::Arc;
@@ -19,6 +22,7 @@ pub(crate) use atom::Relation;
 pub use branch::{Branch, Pick, ValueOrder};
 pub use cond::Cond;
 pub use constraint::{Constraint, Span, Strength};
+pub use display::Vocabulary;
 pub use expr::{BoolVar, Expr, Var};
 pub use int_set::IntSet;
 pub use parts::{Automaton, Rectangle, Table, Task};
@@ -33,6 +37,9 @@ pub const MIN_VALUE: i64 = -MAX_VALUE;
 pub struct ConstraintId(pub(crate) u32);
 
 impl ConstraintId {
+    /// In a trace: the origin of what defines a goal, an output or a term to branch on.
+    pub(crate) const OF_NO_CONSTRAINT: Self = Self(u32::MAX);
+
     /// How many constraints were posted before this one.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -135,6 +142,17 @@ impl Model {
     pub fn without_goals(&self) -> Self {
         let mut model = self.clone();
         model.edit().goals.clear();
+        model
+    }
+
+    /// The same model, in which every branch picks its variables in this way. Without branches, it
+    /// gets one on all its variables.
+    pub fn with_picks(&self, picks: impl IntoIterator<Item = Pick>) -> Self {
+        let (mut model, picks) = (self.clone(), Vec::from_iter(picks));
+        if model.branches().is_empty() {
+            model.branch(Branch::on(self.vars()));
+        }
+        model.edit().branches.iter_mut().for_each(|branch| branch.picks = picks.clone());
         model
     }
 

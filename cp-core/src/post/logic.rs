@@ -26,6 +26,7 @@ impl Poster<'_> {
             return open.first().copied().unwrap_or(Atom::TRUE);
         }
         let all = self.new_bool();
+        self.kernel.name_conjunction(all.var(), &open);
         for &atom in &open {
             self.always().clause([!all, atom]);
         }
@@ -49,6 +50,7 @@ impl Poster<'_> {
             return if atom.admits(max) { view.plus(-min) } else { (-view).plus(max) };
         }
         let indicator = self.new_var(0..=1);
+        self.kernel.name_conjunction(indicator.var(), &[atom]);
         self.always().clause([!atom, indicator.at_least(1)]);
         self.always().clause([atom, indicator.at_most(0)]);
         indicator

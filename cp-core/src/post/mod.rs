@@ -36,6 +36,8 @@ pub(crate) fn build(flat: &Flat, mode: Mode, learns: bool, stop: &Stop) -> Optio
             return None;
         }
         let (guard, strength, origin) = (*guard, *strength, *origin);
+        // A trace tells these from the clauses that the search adds.
+        let origin = origin.or(Some(ConstraintId::OF_NO_CONSTRAINT));
         Poster { kernel: &mut kernel, guard, strength, origin }.primitive(primitive);
     }
     Some(kernel)

@@ -84,6 +84,9 @@ impl<'a> Ledger<'a> {
             && let Some(observer) = &mut self.entries().listeners.observer
         {
             observer.see(step, kernel);
+            if observer.has_seen_enough() {
+                self.close();
+            }
         }
     }
 

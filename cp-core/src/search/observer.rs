@@ -9,6 +9,9 @@ use crate::kernel::{Atom, Kernel, Lit};
 pub(crate) trait Observer: Send {
     /// The kernel is as the step left it. Prunings are the events on its trail.
     fn see(&mut self, step: Step<'_>, kernel: &Kernel);
+
+    /// Whether the search is to stop, as at a limit.
+    fn has_seen_enough(&self) -> bool;
 }
 
 #[derive(Clone, Copy, Debug)]

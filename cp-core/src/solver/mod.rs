@@ -77,6 +77,12 @@ impl Solver {
         Ok(Outcome { solution: None, ..outcome })
     }
 
+    /// Takes on the limits of these options, and keeps what it has learned.
+    pub(crate) fn limit_as(&mut self, options: &Options) {
+        self.options.time_limit = options.time_limit;
+        self.options.failure_limit = options.failure_limit;
+    }
+
     /// An observer sees a search on one thread, of the constraints as written.
     pub(crate) fn ask(
         &mut self,

@@ -1,0 +1,139 @@
+//! The engine's atoms, in the model's terms.
+
+use std::sync::Arc;
+
+use crate::kernel::{Atom, Claim, VarId, View};
+use crate::model::Relation;
+use crate::{Cond, Expr, IntSet, MAX_VALUE, MIN_VALUE, Var, Vocabulary};
+
+/// A variable of the engine.
+#[derive(Debug)]
+pub(super) struct Subject {
+    pub id: VarId,
+    /// Set if it is one of the model's own.
+    pub var: Option<Var>,
+    pub meaning: Option<Expr>,
+    /// For a choice between two orders: the one that holds if the meaning does not.
+    pub otherwise: Option<Cond>,
+    pub declared: IntSet,
+}
+
+impl Subject {
+    pub fn name(&self, words: &dyn Vocabulary) -> String {
+        match &self.meaning {
+            Some(meaning) => meaning.describe(words),
+            None => format!("helper {}", self.id.index()),
+        }
+    }
+
+    pub fn value(&self, value: i64, words: &dyn Vocabulary) -> String {
+        self.var.map_or_else(|| value.to_string(), |var| words.value(var, value))
+    }
+
+    /// What a view of it stands for.
+    pub fn through(&self, view: View) -> Option<Expr> {
+        let term = self.meaning.clone()?;
+        Some(match term.as_const() {
+            Some(value) => view.value_at(value).into(),
+            None if view == self.id.into() => term,
+            None => term * view.signed.orient(1) + view.offset,
+        })
+    }
+
+    /// For a helper that stands for a condition: what holds if it is true, or if it is false.
+    pub fn case(&self, is_true: bool) -> Option<Cond> {
+        let condition = Cond(self.meaning.clone().filter(Expr::is_condition)?);
+        Some(if is_true { condition } else { self.otherwise.clone().unwrap_or(!condition) })
+    }
+}
+
+/// A term compared with a number. The term is a variable of the model, or a helper variable that
+/// stands for an expression.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub(super) subject: Arc<Subject>,
+    pub(super) relation: Relation,
+    pub(super) value: i64,
+}
+
+impl Fact {
+    pub(super) fn new(subject: Arc<Subject>, atom: Atom) -> Self {
+        let (relation, value) = match atom.claim {
+            Claim::AtLeast if atom.signed.is_negated() => (Relation::AtMost, -atom.value),
+            Claim::AtLeast => (Relation::AtLeast, atom.value),
+            Claim::Equal => (Relation::Equal, atom.value),
+            Claim::Unequal => (Relation::Unequal, atom.value),
+        };
+        // The engine fixes a variable of two values by moving a bound.
+        let fact = Self { subject, relation, value };
+        let left = (fact.subject.declared.size() == 2).then(|| fact.narrow(&fact.subject.declared));
+        match left.filter(|left| left.size() == 1).and_then(|left| left.min()) {
+            Some(value) => Self { relation: Relation::Equal, value, ..fact },
+            None => fact,
+        }
+    }
+
+    /// The term. There is none for a helper that has no meaning outside its propagators.
+    pub fn term(&self) -> Option<&Expr> {
+        self.subject.meaning.as_ref()
+    }
+
+    /// The term, for people to read.
+    pub fn name(&self, words: &dyn Vocabulary) -> String {
+        self.subject.name(words)
+    }
+
+    /// `==`, `!=`, `<=` or `>=`.
+    pub fn sign(&self) -> &'static str {
+        match self.relation {
+            Relation::AtLeast => ">=",
+            Relation::AtMost => "<=",
+            Relation::Equal => "==",
+            Relation::Unequal => "!=",
+        }
+    }
+
+    /// The number. A condition counts as 0 or 1.
+    pub fn value(&self) -> i64 {
+        self.value
+    }
+
+    /// The whole fact, as in `x[2] ≠ 5`.
+    pub fn describe(&self, words: &dyn Vocabulary) -> String {
+        if let Some(case) = self.case() {
+            return Expr::from(case).describe(words);
+        }
+        let sign = match self.relation {
+            Relation::AtLeast => '≥',
+            Relation::AtMost => '≤',
+            Relation::Equal => '=',
+            Relation::Unequal => '≠',
+        };
+        format!("{} {sign} {}", self.name(words), self.subject.value(self.value, words))
+    }
+
+    fn case(&self) -> Option<Cond> {
+        self.subject.case(self.narrow(&(0..=1).into()).contains(1))
+    }
+
+    /// The fact as a condition on the model's variables.
+    pub(super) fn condition(&self) -> Option<Cond> {
+        let term = self.term()?.clone();
+        Some(self.case().unwrap_or_else(|| match self.relation {
+            Relation::AtLeast => term.at_least(self.value),
+            Relation::AtMost => term.at_most(self.value),
+            Relation::Equal => term.equals(self.value),
+            Relation::Unequal => term.differs_from(self.value),
+        }))
+    }
+
+    /// Those of the values for which it holds.
+    pub(super) fn narrow(&self, values: &IntSet) -> IntSet {
+        match self.relation {
+            Relation::AtLeast => values.intersection(&(self.value..=MAX_VALUE).into()),
+            Relation::AtMost => values.intersection(&(MIN_VALUE..=self.value).into()),
+            Relation::Equal => values.intersection(&(self.value..=self.value).into()),
+            Relation::Unequal => values.difference(&(self.value..=self.value).into()),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What the engine's variables stand for, and what its constraints took for granted.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::fact::{Fact, Subject};
+use crate::flat::{Flat, Primitive};
+use crate::kernel::{Atom, Kernel, VarId, View};
+use crate::{Cond, ConstraintId, Expr, Model, Var};
+
+/// The terms of an allDifferent.
+pub(super) type Rivals = Arc<[(View, Arc<Subject>)]>;
+
+#[derive(Default)]
+pub(super) struct Glossary {
+    /// By `VarId`.
+    subjects: Vec<Arc<Subject>>,
+    rivals: FxHashMap<ConstraintId, Vec<Rivals>>,
+    /// By variable of the model: what constraints stated outright of it, or of a term that starts
+    /// with it.
+    givens: FxHashMap<Var, Vec<(ConstraintId, Fact)>>,
+    /// The givens that bear on each constraint that has been asked about.
+    granted: FxHashMap<ConstraintId, Vec<(ConstraintId, Fact)>>,
+}
+
+impl Glossary {
+    pub fn new(model: &Model, flat: &Flat, kernel: &Kernel) -> Self {
+        let mut glossary = Self::default();
+        let shared = &kernel.shared;
+        let sums: FxHashMap<_, _> = shared.sums.iter().map(|(&ab, end)| (end.var(), ab)).collect();
+        let orders: FxHashMap<_, _> = shared.orders.iter().map(|(&way, &b)| (b, way)).collect();
+        for id in kernel.cx.vars() {
+            let order = |holds: bool| {
+                let flag = View::from(id).at_least(1);
+                let &(end, start) = orders.get(&if holds { flag } else { !flag })?;
+                Some(glossary.term(end)?.at_most(glossary.term(start)?))
+            };
+            let all = |atoms: &Vec<Atom>| {
+                let parts = atoms.iter().map(|&atom| glossary.fact(atom).condition());
+                let parts: Vec<_> = parts.collect::<Option<_>>()?;
+                Some(if let [only] = &parts[..] { only.clone() } else { Cond::all(parts) })
+            };
+            let meaning = (flat.meanings.get(id.index()).cloned().flatten())
+                .or_else(|| {
+                    sums.get(&id).and_then(|&(a, b)| Some(glossary.term(a)? + glossary.term(b)?))
+                })
+                .or_else(|| {
+                    order(true).or_else(|| all(shared.conjunctions.get(&id)?)).map(Expr::from)
+                });
+            let (min, max) = kernel.cx.declared_bounds(id);
+            let declared = flat.domains.get(id.index()).cloned().unwrap_or((min..=max).into());
+            let var = (1..=model.vars().len()).contains(&id.index()).then(|| Var(id.0 - 1));
+            let subject = Subject { id, var, meaning, otherwise: order(false), declared };
+            glossary.subjects.push(Arc::new(subject));
+        }
+        for posted in &flat.constraints {
+            if let (Primitive::AllDifferent { terms, .. }, Some(id)) =
+                (&posted.primitive, posted.origin)
+            {
+                let rivals = terms.iter().map(|&term| (term, glossary.subject(term.var()).clone()));
+                let rivals = rivals.collect();
+                glossary.rivals.entry(id).or_default().push(rivals);
+            }
+        }
+        glossary
+    }
+
+    fn subject(&self, var: VarId) -> &Arc<Subject> {
+        &self.subjects[var.index()]
+    }
+
+    fn term(&self, view: View) -> Option<Expr> {
+        self.subjects.get(view.var().index())?.through(view)
+    }
+
+    pub fn fact(&self, atom: Atom) -> Fact {
+        Fact::new(self.subject(atom.var()).clone(), atom)
+    }
+
+    /// The facts, but for those that the declared domains already show.
+    pub fn news(&self, atoms: &[Atom]) -> Vec<Fact> {
+        let facts = atoms.iter().map(|&atom| self.fact(atom));
+        facts.filter(|fact| fact.narrow(&fact.subject.declared) != fact.subject.declared).collect()
+    }
+
+    /// The allDifferent within a constraint that these facts speak most of.
+    pub fn rivals(&self, id: ConstraintId, facts: &[Fact]) -> Option<Rivals> {
+        let mentions = |rivals: &&Rivals| {
+            let is_rival =
+                |fact: &&Fact| rivals.iter().any(|(term, _)| term.var() == fact.subject.id);
+            facts.iter().filter(is_rival).count()
+        };
+        match &self.rivals.get(&id)?[..] {
+            [only] => Some(only.clone()),
+            several => several.iter().max_by_key(mentions).cloned(),
+        }
+    }
+
+    pub fn add_given(&mut self, by: ConstraintId, fact: &Fact) {
+        if let Some(&first) = fact.term().map(Expr::vars).unwrap_or_default().first() {
+            self.givens.entry(first).or_default().push((by, fact.clone()));
+        }
+    }
+
+    /// What other constraints stated outright of this one's variables. Its propagators were built
+    /// with that in hand, and leave it out of their explanations.
+    pub fn granted(&mut self, model: &Model, id: ConstraintId) -> &[(ConstraintId, Fact)] {
+        self.granted.entry(id).or_insert_with(|| {
+            let scope = model.constraint(id).vars();
+            let is_within =
+                |term: &Expr| term.vars().iter().all(|x| scope.binary_search(x).is_ok());
+            let givens = scope.iter().filter_map(|var| self.givens.get(var)).flatten();
+            givens
+                .filter(|(by, fact)| *by != id && fact.term().is_some_and(is_within))
+                .cloned()
+                .collect()
+        })
+    }
+
+    /// Once all the givens are in, what was worked out from the first few is out of date.
+    pub fn close_givens(&mut self) {
+        self.granted.clear();
+    }
+}

@@ -1,0 +1,230 @@
+//! Reads the kernel's trail at each step of the search, and turns it into events.
+
+use std::ops::ControlFlow;
+
+use super::glossary::Glossary;
+use super::{Event, Fact, Kind};
+use crate::flat::Flat;
+use crate::kernel::trail::{Position, Reason};
+use crate::kernel::{Atom, Kernel, Rule, Signed};
+use crate::search::{Observer, Step};
+use crate::{ConstraintId, IntSet, Model, Var};
+
+// The inferences that the kernel and the search make without a propagator.
+const GIVEN: Rule = Rule::new("given", "the constraint says so outright");
+const CLAUSE: Rule = Rule::new("clause", "one of several things must hold, and the others do not");
+const DIFFERENCE: Rule = Rule::new("difference", "a bound on one term bounds the other");
+const NO_ROOM: Rule = Rule::new("no-room", "the bounds leave no room for this order");
+const CYCLE: Rule =
+    Rule::new("cycle", "some terms would each have to exceed the next, in a circle");
+const LEARNED: Rule =
+    Rule::new("learned-clause", "otherwise an earlier failure or solution would come again");
+const BOUND: Rule = Rule::new("objective-bound", "only a better solution is of interest now");
+
+pub(super) type Visit<'a> = &'a mut (dyn FnMut(&Event) -> ControlFlow<()> + Send);
+
+pub(super) struct Recorder<'a> {
+    model: &'a Model,
+    visit: Visit<'a>,
+    has_broken: bool,
+    /// That of the last event.
+    level: usize,
+    glossary: Glossary,
+    /// By `Signed`: the bounds before the first propagation. Later ones are part of the story, so
+    /// no explanation may take them for granted.
+    first_bounds: Vec<i64>,
+    /// The first event on the trail that has not been told.
+    next: Position,
+    /// What the search said it was about to impose, for which the trail has no reason.
+    announced: (Kind, Option<&'static Rule>),
+    /// The model's domains as far as told, and the level and old value of each change.
+    domains: Vec<IntSet>,
+    changes: Vec<(usize, Var, IntSet)>,
+}
+
+/// What consecutive prunings must share to be one event.
+#[derive(PartialEq)]
+struct Grounds {
+    origin: Option<ConstraintId>,
+    rule: &'static Rule,
+    atoms: Vec<Atom>,
+    is_lazy: bool,
+}
+
+impl Observer for Recorder<'_> {
+    fn see(&mut self, step: Step<'_>, kernel: &Kernel) {
+        if self.has_broken {
+            return;
+        }
+        match step {
+            Step::Start(flat) => self.start(flat, kernel),
+            Step::Decision(_) => self.announce(kernel, Kind::Decision, None),
+            Step::Refutation(_) => self.announce(kernel, Kind::Alternative, None),
+            Step::Demand(_) => self.announce(kernel, Kind::Pruning, Some(&BOUND)),
+            Step::Fixpoint => self.announce(kernel, Kind::Pruning, Some(&LEARNED)),
+            Step::Failure => {
+                self.catch_up(kernel);
+                self.fail(kernel);
+            }
+            Step::Learned { clause, kept } => {
+                let nogood: Vec<_> =
+                    clause.iter().map(|&lit| kernel.cx.literals.atom(!lit)).collect();
+                self.tell(Event {
+                    reason: self.glossary.news(&nogood),
+                    ..Event::new(Kind::Learned, self.level)
+                });
+                self.backtrack(kernel.level(), kept);
+            }
+            Step::Backtrack => self.backtrack(kernel.level(), kernel.cx.trail.end()),
+            Step::Solution(solution) => {
+                let solution = Some(solution.clone());
+                self.tell(Event { solution, ..Event::new(Kind::Solution, kernel.level()) });
+            }
+        }
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.has_broken
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(model: &'a Model, visit: Visit<'a>) -> Self {
+        Self {
+            model,
+            visit,
+            has_broken: false,
+            level: 0,
+            glossary: Glossary::default(),
+            first_bounds: Vec::new(),
+            next: Position::ROOT,
+            announced: (Kind::Pruning, Some(&GIVEN)),
+            domains: Vec::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    fn start(&mut self, flat: &Flat, kernel: &Kernel) {
+        if self.next != Position::ROOT {
+            self.tell(Event::new(Kind::Reset, 0));
+        }
+        self.glossary = Glossary::new(self.model, flat, kernel);
+        self.first_bounds.clear();
+        self.domains = flat.domains[1..=self.model.vars().len()].to_vec();
+        self.changes.clear();
+        (self.next, self.announced) = (Position(1), (Kind::Pruning, Some(&GIVEN)));
+        self.catch_up(kernel);
+        self.glossary.close_givens();
+        let sides = 0..2 * kernel.cx.var_count() as u32;
+        self.first_bounds = sides.map(|side| kernel.cx.lower(Signed(side))).collect();
+    }
+
+    fn announce(&mut self, kernel: &Kernel, kind: Kind, rule: Option<&'static Rule>) {
+        self.catch_up(kernel);
+        self.announced = (kind, rule);
+    }
+
+    fn backtrack(&mut self, level: usize, end: Position) {
+        while let Some((_, var, old)) = self.changes.pop_if(|change| change.0 > level) {
+            self.domains[var.index()] = old;
+        }
+        (self.next, self.announced) = (end, (Kind::Pruning, Some(&LEARNED)));
+        self.tell(Event::new(Kind::Backtrack, level));
+    }
+
+    /// Tells what is new on the trail.
+    fn catch_up(&mut self, kernel: &Kernel) {
+        let (trail, level) = (&kernel.cx.trail, kernel.level());
+        let mut run: Option<(Grounds, Vec<Fact>)> = None;
+        for at in (std::mem::replace(&mut self.next, trail.end()).0..trail.end().0).map(Position) {
+            let (reason, atom) = (trail[at].reason, trail[at].atom());
+            if self.has_broken || reason.is_bookkeeping() {
+                continue;
+            }
+            let fact = self.glossary.fact(atom);
+            if let (Reason::Decision, (kind, None)) = (reason, self.announced) {
+                self.tell(Event { facts: vec![fact], ..Event::new(kind, level) });
+                continue;
+            }
+            let mut atoms = Vec::new();
+            kernel.explain_from(&self.first_bounds, reason, at, atom, &mut atoms);
+            let grounds = self.grounds(kernel, reason, at, atoms);
+            if let Some((grounds, facts)) = run.take_if(|(same, _)| *same != grounds) {
+                self.infer(Kind::Pruning, level, grounds, facts);
+            }
+            run.get_or_insert((grounds, Vec::new())).1.push(fact);
+        }
+        if let Some((grounds, facts)) = run {
+            self.infer(Kind::Pruning, level, grounds, facts);
+        }
+    }
+
+    fn fail(&mut self, kernel: &Kernel) {
+        let (reason, at) = (kernel.cx.failure.reason, kernel.cx.trail.end());
+        let (wanted, mut atoms) = (kernel.least_wanted(), Vec::new());
+        kernel.explain_from(&self.first_bounds, reason, at, wanted, &mut atoms);
+        let grounds = self.grounds(kernel, reason, at, atoms);
+        let facts = (wanted != Atom::FALSE).then(|| self.glossary.fact(wanted));
+        self.infer(Kind::Failure, kernel.level(), grounds, facts.into_iter().collect());
+    }
+
+    fn grounds(&self, kernel: &Kernel, reason: Reason, at: Position, atoms: Vec<Atom>) -> Grounds {
+        let origin = kernel.origin(reason, at);
+        let rule = match reason {
+            Reason::Decision if origin.is_some() => &GIVEN,
+            Reason::Decision => self.announced.1.unwrap_or(&GIVEN),
+            Reason::Implied(_) | Reason::Clause(_) if origin.is_none() => &LEARNED,
+            Reason::Implied(_) | Reason::Clause(_) => &CLAUSE,
+            Reason::Edge(_) => &DIFFERENCE,
+            Reason::EdgeBroken(_) => &NO_ROOM,
+            _ => kernel.note(at).map_or(&CYCLE, |note| note.rule),
+        };
+        let origin = origin.filter(|&id| id != ConstraintId::OF_NO_CONSTRAINT);
+        Grounds { origin, rule, atoms, is_lazy: matches!(reason, Reason::Lazy { .. }) }
+    }
+
+    fn infer(&mut self, kind: Kind, level: usize, grounds: Grounds, facts: Vec<Fact>) {
+        let Grounds { origin: constraint, rule, atoms, is_lazy } = grounds;
+        let (mut reason, mut rivals) = (self.glossary.news(&atoms), None);
+        if let Some(id) = constraint {
+            if ["hall-set", "hall-interval", "too-few-values", "crowded-interval"]
+                .contains(&rule.name)
+            {
+                rivals = self.glossary.rivals(id, &reason);
+            }
+            // An explanation made later leaves out later givens too, but for those of allDifferent.
+            let omits_all = is_lazy && rivals.is_none();
+            let granted = self.glossary.granted(self.model, id).iter();
+            let omitted =
+                granted.filter(|(by, _)| rule.name != "value-taken" && (*by < id || omits_all));
+            reason.extend(omitted.map(|(_, fact)| fact.clone()));
+            if self.first_bounds.is_empty() {
+                facts.iter().for_each(|fact| self.glossary.add_given(id, fact));
+            }
+        }
+        self.tell(Event {
+            facts,
+            reason,
+            constraint,
+            rule: Some(rule),
+            rivals,
+            ..Event::new(kind, level)
+        });
+    }
+
+    fn tell(&mut self, mut event: Event) {
+        let made_true = event.facts.iter().filter(|_| event.kind != Kind::Failure);
+        let mut narrowed = Vec::new();
+        for (fact, var) in made_true.filter_map(|fact| Some((fact, fact.subject.var?))) {
+            let left = fact.narrow(&self.domains[var.index()]);
+            let old = std::mem::replace(&mut self.domains[var.index()], left);
+            self.changes.extend((event.level > 0).then_some((event.level, var, old)));
+            narrowed.push(var);
+        }
+        narrowed.sort_unstable();
+        narrowed.dedup();
+        event.domains = narrowed.iter().map(|&x| (x, self.domains[x.index()].clone())).collect();
+        self.level = event.level;
+        self.has_broken = self.has_broken || (self.visit)(&event).is_break();
+    }
+}
