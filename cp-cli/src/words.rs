@@ -30,7 +30,8 @@ pub struct Citation {
 
 impl Citation {
     pub fn of(problem: Problem, id: ConstraintId) -> Self {
-        let line = problem.constraint_span(id).map(|at| problem.source().line_and_column(at.start).0);
+        let line =
+            problem.constraint_span(id).map(|at| problem.source().line_and_column(at.start).0);
         Self { name: problem.constraint_name(id), line }
     }
 

@@ -30,8 +30,8 @@ macro_rules! knob {
 mod batch;
 mod bitset;
 mod compile;
-pub mod custom;
 pub mod conflict;
+pub mod custom;
 mod error;
 pub mod figure;
 mod flat;

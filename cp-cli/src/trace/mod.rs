@@ -148,7 +148,7 @@ fn stand_in(event: &Event) -> Option<&'static str> {
     Some(match event.rule()?.0 {
         "learned-clause" => "learned clause",
         "cycle" => "several constraints",
-        "given" => "the declarations",
-        _ => "objective",
+        "objective-bound" => "objective",
+        _ => "definition",
     })
 }

@@ -185,7 +185,7 @@ impl Page {
     fn constraint(&self, id: ConstraintId) -> Constraint {
         let (problem, span) = (self.problem, self.problem.constraint_span(id));
         let line = |at| problem.source().line_and_column(at).0;
-let lines = span.map(|span| [line(span.start), line(span.end)]);
+        let lines = span.map(|span| [line(span.start), line(span.end)]);
         let scope = self.drawn(problem.model().constraint(id).vars());
         Constraint { name: Citation::of(problem, id).short_name(), lines, scope }
     }

@@ -8,7 +8,12 @@ use crate::support::{Call, Scratch, cpkit, root};
 /// Runs a page's commands in order, in one fresh folder that holds the gallery in `models/`.
 /// In the expected output, `...` stands for any text.
 pub fn run_consoles(page: &str) {
-    let (text, scratch) = (fs::read_to_string(root().join(page)).unwrap(), Scratch::new());
+    run_consoles_in(page, Scratch::new());
+}
+
+/// The same, in a folder that may hold more.
+pub fn run_consoles_in(page: &str, scratch: Scratch) {
+    let text = fs::read_to_string(root().join(page)).unwrap();
     cpkit(["examples", "--dir", "models"]).within(scratch.path()).run().exits(0);
     let programs = Path::new(env!("CARGO_BIN_EXE_cpkit")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());

@@ -6,6 +6,7 @@ mod docs;
 mod flatzinc;
 mod gallery;
 mod minizinc;
+mod reasoning;
 mod solve;
 #[cfg(unix)]
 mod stopping;

@@ -40,7 +40,9 @@ export function modelFile(text) {
  */
 export async function withPage(args, check) {
   const path = join(folder, "page.html");
-  execFileSync(process.env.CPKIT ?? "cpkit", [...args, "--threads", "1", "--html", path], { cwd: MODELS });
+  execFileSync(process.env.CPKIT ?? "cpkit", [...args, "--threads", "1", "--html", path], {
+    cwd: MODELS,
+  });
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, offline: true });
   const address = pathToFileURL(path).href;
   /** @type {string[]} */

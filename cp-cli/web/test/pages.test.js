@@ -19,11 +19,21 @@ test("a step lights its constraint, its cause and what it removes", () =>
     assert.equal(await count(page, "td.top.left"), 9);
     // The 21 givens come first.
     for (let presses = 0; presses < 22; presses++) await page.keyboard.press("ArrowRight");
-    const [, row, column, digit] = /: sudoku\[(\d),(\d)\] is (\d), so /.exec(await text(page, "#sentence")) ?? [];
-    assert.equal(await page.getAttribute("#domains .cause", "title"), `sudoku[${row},${column}]: ${digit}`);
-    assert.deepEqual(new Set((await text(page, "#domains span.removed")).split(" ")), new Set([digit]));
+    const [, row, column, digit] =
+      /: sudoku\[(\d),(\d)\] is (\d), so /.exec(await text(page, "#sentence")) ?? [];
+    assert.equal(
+      await page.getAttribute("#domains .cause", "title"),
+      `sudoku[${row},${column}]: ${digit}`,
+    );
+    assert.deepEqual(
+      new Set((await text(page, "#domains span.removed")).split(" ")),
+      new Set([digit]),
+    );
     assert.equal(await count(page, "#domains .scope"), 9);
-    assert.match(await text(page, "#source .lit"), new RegExp(`"${(await text(page, "#actor")).split(" ")[0]} `));
+    assert.match(
+      await text(page, "#source .lit"),
+      new RegExp(`"${(await text(page, "#actor")).split(" ")[0]} `),
+    );
   }));
 
 test("the keyboard reaches everything, and going back restores the domains", () =>
@@ -104,7 +114,10 @@ test("a solution is drawn as its constraints suggest", async () => {
   /** @type {[string[], Record<string, number>][]} */
   const cases = [
     [INKALA, { "td .entry": 81, "td.top.left": 9, svg: 0 }],
-    [["job_shop.ron", "data/shop_4x4.json"], { ".gantt .box": 16, ".progress .line": 1, ".progress .bound": 1 }],
+    [
+      ["job_shop.ron", "data/shop_4x4.json"],
+      { ".gantt .box": 16, ".progress .line": 1, ".progress .bound": 1 },
+    ],
     [["project_schedule.ron", "data/house.ron"], { ".gantt": 1, ".progress": 1 }],
     [towns, { ".tour .stop": 8, ".tour .arrow": 8 }],
     [[packing], { ".packing .box": 3 }],

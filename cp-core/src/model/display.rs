@@ -179,6 +179,13 @@ impl Writer<'_> {
             return (self.operand(term, Binding::Primary), Binding::Primary);
         }
 
+        if constant == 0
+            && flat.len() > 2
+            && flat.iter().all(|(w, term)| *w == 1 && term.is_condition())
+        {
+            return self.call("count", &Vec::from_iter(flat.iter().map(|&(_, term)| term.clone())));
+        }
+
         let mut pieces = Vec::new();
         for entry in ends(&flat) {
             pieces.push(entry.map_or((false, "…".into()), |&(weight, term)| {

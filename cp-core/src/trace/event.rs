@@ -89,8 +89,8 @@ impl Event {
         &self.facts
     }
 
-    /// What it rests on, besides its constraint and the declared domains. All of it was true
-    /// before the event.
+    /// What it rests on, all of which was true before. The declared domains go without saying, and
+    /// so may what the `given` rule has said of the constraint's variables.
     pub fn reason(&self) -> &[Fact] {
         &self.reason
     }

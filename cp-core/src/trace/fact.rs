@@ -6,13 +6,19 @@ use crate::kernel::{Atom, Claim, VarId, View};
 use crate::model::Relation;
 use crate::{Cond, Expr, IntSet, MAX_VALUE, MIN_VALUE, Var, Vocabulary};
 
+/// A longer objective is not written out at each mention.
+const LONGEST_OBJECTIVE: usize = 30;
+
 /// A variable of the engine.
 #[derive(Debug)]
 pub(super) struct Subject {
     pub id: VarId,
     /// Set if it is one of the model's own.
     pub var: Option<Var>,
+    /// The view of it that facts, the meaning and the declared values speak of.
+    pub shown: View,
     pub meaning: Option<Expr>,
+    pub is_objective: bool,
     /// For a choice between two orders: the one that holds if the meaning does not.
     pub otherwise: Option<Cond>,
     pub declared: IntSet,
@@ -21,7 +27,12 @@ pub(super) struct Subject {
 impl Subject {
     pub fn name(&self, words: &dyn Vocabulary) -> String {
         match &self.meaning {
-            Some(meaning) => meaning.describe(words),
+            Some(meaning) => match meaning.describe(words) {
+                text if self.is_objective && text.len() > LONGEST_OBJECTIVE => {
+                    "the objective".into()
+                }
+                text => text,
+            },
             None => format!("helper {}", self.id.index()),
         }
     }
@@ -30,9 +41,15 @@ impl Subject {
         self.var.map_or_else(|| value.to_string(), |var| words.value(var, value))
     }
 
-    /// What a view of it stands for.
+    /// Restates a view of the engine's variable as a view of what is shown.
+    pub fn relative(&self, view: View) -> View {
+        let signed = if self.shown.signed.is_negated() { -view.signed } else { view.signed };
+        View { signed, offset: view.offset.saturating_sub(signed.orient(self.shown.offset)) }
+    }
+
+    /// What a view of the engine's variable stands for.
     pub fn through(&self, view: View) -> Option<Expr> {
-        let term = self.meaning.clone()?;
+        let (term, view) = (self.meaning.clone()?, self.relative(view));
         Some(match term.as_const() {
             Some(value) => view.value_at(value).into(),
             None if view == self.id.into() => term,
@@ -40,11 +57,26 @@ impl Subject {
         })
     }
 
+    /// The same variable, spoken of as the term that the model's author wrote.
+    pub fn shown_as(self, shown: View) -> Self {
+        let is_number = self.var.is_none() && self.id != VarId::ZERO && self.case(true).is_none();
+        let Some(meaning) = self.through(shown).filter(|_| is_number) else { return self };
+        Self { shown, meaning: Some(meaning), declared: image(shown, &self.declared), ..self }
+    }
+
     /// For a helper that stands for a condition: what holds if it is true, or if it is false.
     pub fn case(&self, is_true: bool) -> Option<Cond> {
         let condition = Cond(self.meaning.clone().filter(Expr::is_condition)?);
         Some(if is_true { condition } else { self.otherwise.clone().unwrap_or(!condition) })
     }
+}
+
+/// The values of a view, given those of its variable.
+pub(super) fn image(view: View, values: &IntSet) -> IntSet {
+    IntSet::from_ranges(values.ranges().map(|range| {
+        let (a, b) = (view.value_at(*range.start()), view.value_at(*range.end()));
+        a.min(b)..=a.max(b)
+    }))
 }
 
 /// A term compared with a number. The term is a variable of the model, or a helper variable that
@@ -58,11 +90,13 @@ pub struct Fact {
 
 impl Fact {
     pub(super) fn new(subject: Arc<Subject>, atom: Atom) -> Self {
-        let (relation, value) = match atom.claim {
-            Claim::AtLeast if atom.signed.is_negated() => (Relation::AtMost, -atom.value),
-            Claim::AtLeast => (Relation::AtLeast, atom.value),
-            Claim::Equal => (Relation::Equal, atom.value),
-            Claim::Unequal => (Relation::Unequal, atom.value),
+        let View { signed, offset } = subject.shown;
+        let value = signed.orient(atom.signed.orient(atom.value)).saturating_add(offset);
+        let relation = match atom.claim {
+            Claim::AtLeast if atom.signed == signed => Relation::AtLeast,
+            Claim::AtLeast => Relation::AtMost,
+            Claim::Equal => Relation::Equal,
+            Claim::Unequal => Relation::Unequal,
         };
         // The engine fixes a variable of two values by moving a bound.
         let fact = Self { subject, relation, value };
@@ -114,6 +148,12 @@ impl Fact {
 
     fn case(&self) -> Option<Cond> {
         self.subject.case(self.narrow(&(0..=1).into()).contains(1))
+    }
+
+    /// Whether it is a helper's way of saying what the other fact says of a variable.
+    pub(super) fn restates(&self, other: &Self) -> bool {
+        let is_about_it = |case: Cond| Expr::from(case).vars() == other.subject.var.as_slice();
+        other.subject.var.is_some() && self.case().is_some_and(is_about_it)
     }
 
     /// The fact as a condition on the model's variables.

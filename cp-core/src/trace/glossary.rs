@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::fact::{Fact, Subject};
 use crate::flat::{Flat, Primitive};
 use crate::kernel::{Atom, Kernel, VarId, View};
-use crate::{Cond, ConstraintId, Expr, Model, Var};
+use crate::{Cond, ConstraintId, Expr, Goal, Model, Var};
 
 /// The terms of an allDifferent.
 pub(super) type Rivals = Arc<[(View, Arc<Subject>)]>;
@@ -30,6 +30,13 @@ impl Glossary {
         let shared = &kernel.shared;
         let sums: FxHashMap<_, _> = shared.sums.iter().map(|(&ab, end)| (end.var(), ab)).collect();
         let orders: FxHashMap<_, _> = shared.orders.iter().map(|(&way, &b)| (b, way)).collect();
+        let as_written = |(goal, &cost): (&Goal, &View)| {
+            (cost.var(), if matches!(goal, Goal::Maximize(_)) { -cost } else { cost })
+        };
+        let goals: FxHashMap<_, _> =
+            model.goals().iter().zip(&flat.goals).map(as_written).collect();
+        let terms = differing(flat).flat_map(|(_, terms)| terms);
+        let terms: FxHashMap<_, _> = terms.map(|&term| (term.var(), term)).collect();
         for id in kernel.cx.vars() {
             let order = |holds: bool| {
                 let flag = View::from(id).at_least(1);
@@ -51,17 +58,20 @@ impl Glossary {
             let (min, max) = kernel.cx.declared_bounds(id);
             let declared = flat.domains.get(id.index()).cloned().unwrap_or((min..=max).into());
             let var = (1..=model.vars().len()).contains(&id.index()).then(|| Var(id.0 - 1));
-            let subject = Subject { id, var, meaning, otherwise: order(false), declared };
+            let (shown, otherwise, is_objective) = (
+                id.into(),
+                order(false),
+                var.is_none() && goals.len() == 1 && goals.contains_key(&id),
+            );
+            let subject = Subject { id, var, shown, meaning, is_objective, otherwise, declared };
+            let view = goals.get(&id).or(terms.get(&id));
+            let subject = view.into_iter().fold(subject, |subject, &view| subject.shown_as(view));
             glossary.subjects.push(Arc::new(subject));
         }
-        for posted in &flat.constraints {
-            if let (Primitive::AllDifferent { terms, .. }, Some(id)) =
-                (&posted.primitive, posted.origin)
-            {
-                let rivals = terms.iter().map(|&term| (term, glossary.subject(term.var()).clone()));
-                let rivals = rivals.collect();
-                glossary.rivals.entry(id).or_default().push(rivals);
-            }
+        for (id, terms) in differing(flat) {
+            let rivals = terms.iter().map(|&term| (term, glossary.subject(term.var()).clone()));
+            let rivals = rivals.collect();
+            glossary.rivals.entry(id).or_default().push(rivals);
         }
         glossary
     }
@@ -78,10 +88,12 @@ impl Glossary {
         Fact::new(self.subject(atom.var()).clone(), atom)
     }
 
-    /// The facts, but for those that the declared domains already show.
+    /// The facts, in the model's order, but for those that the declared domains already show.
     pub fn news(&self, atoms: &[Atom]) -> Vec<Fact> {
-        let facts = atoms.iter().map(|&atom| self.fact(atom));
-        facts.filter(|fact| fact.narrow(&fact.subject.declared) != fact.subject.declared).collect()
+        let mut facts: Vec<_> = atoms.iter().map(|&atom| self.fact(atom)).collect();
+        facts.retain(|fact| fact.narrow(&fact.subject.declared) != fact.subject.declared);
+        facts.sort_by_key(|fact| fact.subject.id);
+        facts
     }
 
     /// The allDifferent within a constraint that these facts speak most of.
@@ -122,4 +134,14 @@ impl Glossary {
     pub fn close_givens(&mut self) {
         self.granted.clear();
     }
+}
+
+/// Each list of terms that a constraint keeps apart.
+fn differing(flat: &Flat) -> impl Iterator<Item = (ConstraintId, &Vec<View>)> {
+    flat.constraints.iter().filter_map(|posted| match &posted.primitive {
+        Primitive::AllDifferent { terms, .. } | Primitive::Circuit { next: terms, .. } => {
+            Some((posted.origin?, terms))
+        }
+        _ => None,
+    })
 }

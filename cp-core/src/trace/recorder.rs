@@ -7,6 +7,7 @@ use super::{Event, Fact, Kind};
 use crate::flat::Flat;
 use crate::kernel::trail::{Position, Reason};
 use crate::kernel::{Atom, Kernel, Rule, Signed};
+use crate::model::Relation;
 use crate::search::{Observer, Step};
 use crate::{ConstraintId, IntSet, Model, Var};
 
@@ -20,6 +21,8 @@ const CYCLE: Rule =
 const LEARNED: Rule =
     Rule::new("learned-clause", "otherwise an earlier failure or solution would come again");
 const BOUND: Rule = Rule::new("objective-bound", "only a better solution is of interest now");
+
+const HALL_RULES: [&str; 4] = ["hall-set", "hall-interval", "too-few-values", "crowded-interval"];
 
 pub(super) type Visit<'a> = &'a mut (dyn FnMut(&Event) -> ControlFlow<()> + Send);
 
@@ -48,7 +51,6 @@ struct Grounds {
     origin: Option<ConstraintId>,
     rule: &'static Rule,
     atoms: Vec<Atom>,
-    is_lazy: bool,
 }
 
 impl Observer for Recorder<'_> {
@@ -168,7 +170,13 @@ impl<'a> Recorder<'a> {
         self.infer(Kind::Failure, kernel.level(), grounds, facts.into_iter().collect());
     }
 
-    fn grounds(&self, kernel: &Kernel, reason: Reason, at: Position, atoms: Vec<Atom>) -> Grounds {
+    fn grounds(
+        &self,
+        kernel: &Kernel,
+        reason: Reason,
+        at: Position,
+        mut atoms: Vec<Atom>,
+    ) -> Grounds {
         let origin = kernel.origin(reason, at);
         let rule = match reason {
             Reason::Decision if origin.is_some() => &GIVEN,
@@ -180,24 +188,35 @@ impl<'a> Recorder<'a> {
             _ => kernel.note(at).map_or(&CYCLE, |note| note.rule),
         };
         let origin = origin.filter(|&id| id != ConstraintId::OF_NO_CONSTRAINT);
-        Grounds { origin, rule, atoms, is_lazy: matches!(reason, Reason::Lazy { .. }) }
+        atoms.sort_unstable();
+        Grounds { origin, rule, atoms }
     }
 
-    fn infer(&mut self, kind: Kind, level: usize, grounds: Grounds, facts: Vec<Fact>) {
-        let Grounds { origin: constraint, rule, atoms, is_lazy } = grounds;
+    fn infer(&mut self, kind: Kind, level: usize, grounds: Grounds, mut facts: Vec<Fact>) {
+        let Grounds { origin: constraint, rule, atoms } = grounds;
         let (mut reason, mut rivals) = (self.glossary.news(&atoms), None);
+        facts.sort_by_key(|fact| fact.subject.id);
+        if kind == Kind::Pruning && *rule == CLAUSE && !reason.is_empty() {
+            facts.retain(|fact| !reason.iter().all(|known| fact.restates(known)));
+            if facts.is_empty() {
+                return;
+            }
+        }
         if let Some(id) = constraint {
-            if ["hall-set", "hall-interval", "too-few-values", "crowded-interval"]
-                .contains(&rule.name)
-            {
+            if HALL_RULES.contains(&rule.name) {
                 rivals = self.glossary.rivals(id, &reason);
             }
-            // An explanation made later leaves out later givens too, but for those of allDifferent.
-            let omits_all = is_lazy && rivals.is_none();
+            // Most givens have no bearing, and would only bury the reason.
+            let is_arithmetic =
+                rule.name.starts_with("linear") || [&GIVEN, &DIFFERENCE].contains(&rule);
+            let is_told = |given: &&(ConstraintId, Fact)| match &rivals {
+                _ if given.0 > id => false,
+                Some(_) => reason.iter().any(|fact| fact.subject.id == given.1.subject.id),
+                None => is_arithmetic && given.1.relation == Relation::Equal,
+            };
             let granted = self.glossary.granted(self.model, id).iter();
-            let omitted =
-                granted.filter(|(by, _)| rule.name != "value-taken" && (*by < id || omits_all));
-            reason.extend(omitted.map(|(_, fact)| fact.clone()));
+            let told: Vec<_> = granted.filter(is_told).map(|(_, fact)| fact.clone()).collect();
+            reason.extend(told);
             if self.first_bounds.is_empty() {
                 facts.iter().for_each(|fact| self.glossary.add_given(id, fact));
             }

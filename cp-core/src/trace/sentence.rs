@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::fact::Subject;
+use super::fact::{Subject, image};
 use super::{Event, Fact, Kind};
 use crate::kernel::View;
 use crate::model::Relation;
@@ -88,28 +88,42 @@ impl Event {
         let known: FxHashMap<_, _> =
             claims(&self.reason).into_iter().map(|claim| (claim.subject.id, claim.left)).collect();
         let reach = |(view, subject): &(View, Arc<Subject>)| {
-            let ranges = known.get(&subject.id).unwrap_or(&subject.declared).ranges();
-            IntSet::from_ranges(ranges.map(|range| {
-                let (a, b) = (view.value_at(*range.start()), view.value_at(*range.end()));
-                a.min(b)..=a.max(b)
-            }))
+            image(subject.relative(*view), known.get(&subject.id).unwrap_or(&subject.declared))
         };
-        let named = rivals.iter().filter(|(_, subject)| known.contains_key(&subject.id));
-        let values = named.map(reach).reduce(|all, more| all.union(&more))?;
+        let is_pruned = |id| self.facts.iter().any(|fact| fact.subject.id == id);
+        let others = rivals.iter().filter(|(_, subject)| !is_pruned(subject.id));
+        let named = others.clone().filter(|(_, subject)| known.contains_key(&subject.id));
+        let values = match named.map(reach).reduce(|all, more| all.union(&more)) {
+            Some(values) => values,
+            // The declared domains show it, and they go without saying.
+            None => others.clone().map(reach).min_by_key(IntSet::size)?,
+        };
         let members: Vec<_> =
-            rivals.iter().filter(|rival| reach(rival).difference(&values).is_empty()).collect();
+            others.filter(|rival| reach(rival).difference(&values).is_empty()).collect();
         let is_member = |id| members.iter().any(|(_, subject)| subject.id == id);
         let is_crowded = members.len() as u64 > values.size();
-        let others_pruned = !self.facts.iter().any(|fact| is_member(fact.subject.id));
-        let is_full = members.len() as u64 == values.size() && others_pruned;
-        if members.len() < 2 || !(is_full || is_crowded) {
+        let is_full = members.len() as u64 == values.size();
+        // A set that the pruned values have no part in is not the one that the propagator found.
+        let bears = |fact: &Fact| {
+            let rival = rivals.iter().find(|(_, subject)| subject.id == fact.subject.id);
+            rival.is_none_or(|(view, subject)| {
+                let had = known.get(&subject.id).unwrap_or(&subject.declared);
+                let lost = image(subject.relative(*view), &had.difference(&fact.narrow(had)));
+                lost.difference(&values).is_empty()
+            })
+        };
+        if members.len() < 2
+            || !(is_crowded || is_full && !self.facts.is_empty())
+            || !self.facts.iter().all(bears)
+        {
             return None;
         }
         let names = members.iter().map(|(view, subject)| {
             subject.through(*view).map_or_else(|| subject.name(words), |term| term.describe(words))
         });
         let names = listed(names.collect(), "and");
-        let values = set(&values, &members[0].1, members[0].0 == members[0].1.id.into(), words);
+        let (view, first) = members[0];
+        let values = set(&values, first, *view == first.shown, words);
         let hall = match is_crowded {
             true => format!("{names} have only {values} between them"),
             false => format!("{names} use up {values}"),
