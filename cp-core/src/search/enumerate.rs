@@ -12,14 +12,14 @@ use super::learning::{Dive, End, Searcher};
 use super::plain::Plain;
 use super::problem::{Keep, Problem, value_of};
 use super::strategies::Schedule;
-use super::{Interruption, Ledger, Running, split};
+use super::{Interruption, Ledger, Running, paced, split};
 use crate::flat::Image;
 use crate::kernel::{Atom, Kernel};
 use crate::{Engine, SearchMode};
 
-const FIRST_TURN: u64 = 5_000_000;
+const FIRST_TURN: u64 = paced(2_000_000);
 /// Once plain search has found this many solutions, it is left to finish alone.
-const PROOF_OF_PLENTY: usize = 300;
+const PROOF_OF_PLENTY: usize = paced(300) as usize;
 
 /// The outputs of solutions that might be found again.
 type Seen = FxHashSet<Box<[i64]>>;
@@ -71,7 +71,7 @@ fn take_turns(board: &Board, search: &mut Plain, seen: &mut Seen) -> Running<boo
     while found < PROOF_OF_PLENTY {
         let (before, end) = (found, search.kernel.cx.work + turn);
         while found < PROOF_OF_PLENTY && search.kernel.cx.work < end {
-            let until = search.kernel.cx.work + FIRST_TURN / 100;
+            let until = search.kernel.cx.work + FIRST_TURN.div_ceil(100);
             let take = |search: &mut Plain| {
                 found += 1;
                 record_once(board, &search.kernel, seen)
@@ -141,6 +141,7 @@ impl Blocking {
                     let clause = another_solution(&board.problem.flat.outputs, &searcher.kernel);
                     searcher.backtrack(0);
                     board.ledger.show(super::Step::Backtrack, &searcher.kernel);
+                    searcher.witness.excuse(&clause);
                     searcher.kernel.add_clause(&clause, None);
                 }
             }

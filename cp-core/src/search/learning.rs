@@ -1,10 +1,11 @@
 //! Conflict-driven search: each failure teaches a clause, and says how far to jump back.
 
 use super::activity::Activity;
+use super::audit::Witness;
 use super::board::{Board, Lemma, Values};
 use super::branching::{Brancher, advance};
 use super::ledger::Effort;
-use super::{Running, Step, is_consistent};
+use super::{Running, Step, is_consistent, paced};
 use crate::kernel::{Analysis, Atom, Cell, Kernel, Lit, VarId, View};
 use crate::relaxation;
 use crate::rng::Rng;
@@ -55,6 +56,7 @@ pub(super) struct Searcher {
     pub improvements: u64,
     /// The solution to steer towards.
     pub target: Option<Values>,
+    pub witness: Witness,
     pub relaxation: Option<relaxation::Shared>,
     /// The variables that mean the same in every learning kernel of the problem.
     pub shared_vars: usize,
@@ -72,9 +74,11 @@ pub(super) struct Searcher {
     lemmas_read: usize,
     next_forgetting: u64,
     forgettings: u64,
+    /// The mean glue of recent clauses, and of all.
+    glues: [f64; 2],
 }
 
-const FIRST_FORGETTING: u64 = 2_000;
+const FIRST_FORGETTING: u64 = paced(2_000);
 const LONGEST_LEMMA: usize = 8;
 
 impl Searcher {
@@ -94,6 +98,7 @@ impl Searcher {
             improvements: 0,
             is_local: false,
             target: None,
+            witness: Witness::find(board),
             relaxation: None,
             shared_vars: kernel.cx.var_count(),
             id,
@@ -106,6 +111,7 @@ impl Searcher {
             lemmas_read: 0,
             next_forgetting: FIRST_FORGETTING,
             forgettings: 0,
+            glues: [0.0; 2],
             kernel,
         })
     }
@@ -128,6 +134,7 @@ impl Searcher {
     }
 
     pub fn dive(&mut self, board: &Board, dive: Dive) -> Running<End> {
+        let mut earliest = self.conflicts + knob!("GMIN", 30) as u64;
         loop {
             board.ledger.tally(&mut self.effort, &mut self.kernel)?;
             if !self.propagate(board)? {
@@ -138,6 +145,16 @@ impl Searcher {
             }
             if self.conflicts >= dive.until_conflicts {
                 return Ok(End::OutOfConflicts);
+            }
+            if knob!("GLUCOSE", 0) > 0.0
+                && dive.style != Style::Model
+                && !self.is_local
+                && dive.assumptions.is_empty()
+                && self.conflicts >= earliest
+                && self.glues[0] > knob!("GLUCOSE", 0) * self.glues[1]
+            {
+                earliest = self.conflicts + knob!("GMIN", 30) as u64;
+                self.backtrack(0);
             }
             if self.kernel.cx.work >= dive.until_work {
                 return Ok(End::OutOfWork);
@@ -171,14 +188,22 @@ impl Searcher {
         let Some(learned) = self.analysis.learn(&mut self.kernel) else { return false };
         let Analysis { clause, involved_lits, involved_vars, .. } = &self.analysis;
         board.ledger.show(Step::Learned { clause, kept: learned.kept }, &self.kernel);
+        let atoms = clause.iter().map(|&lit| self.kernel.cx.literals.atom(lit));
+        if cfg!(feature = "audit") {
+            self.witness.test(atoms.clone(), board);
+        }
         self.literals.bump(involved_lits.iter().map(|lit| lit.pair()));
-        self.variables.bump(involved_vars.iter().map(|var| var.index()));
+        if knob!("VARS", 1) > 0.0 {
+            self.variables.bump(involved_vars.iter().map(|var| var.index()));
+        }
         self.kernel.cx.work += 4 * involved_vars.len() as u64;
         if clause.len() <= 2 || learned.glue <= 2 && clause.len() <= LONGEST_LEMMA {
-            let atoms = clause.iter().map(|&lit| self.kernel.cx.literals.atom(lit));
             if atoms.clone().all(|atom| atom.var().index() < self.shared_vars) {
                 self.outbox.push(Lemma { author: self.id, atoms: atoms.collect() });
             }
+        }
+        for (mean, window) in self.glues.iter_mut().zip([knob!("FAST", 32), 4096.0]) {
+            *mean += (f64::from(learned.glue) - *mean) / window.min(self.conflicts as f64);
         }
         self.backtrack(self.kernel.level());
         true
@@ -324,8 +349,8 @@ impl Searcher {
         self.kernel.forget();
         self.forgettings += u64::from(!self.is_local);
         self.next_forgetting = self.conflicts
-            + knob!("FORGET", 2000) as u64
-            + knob!("FORGETINC", 300) as u64 * self.forgettings;
+            + knob!("FORGET", FIRST_FORGETTING) as u64
+            + knob!("FORGETINC", paced(300)) as u64 * self.forgettings;
     }
 
     /// Gives the board the solution that the kernel holds.

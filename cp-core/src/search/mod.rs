@@ -6,11 +6,13 @@
 //!   for one goal tell each other.
 
 mod activity;
+mod audit;
 mod board;
 mod branching;
 mod enumerate;
 mod learning;
 mod ledger;
+mod member;
 mod objective;
 mod observer;
 mod optimize;
@@ -39,6 +41,12 @@ enum Interruption {
 }
 
 type Running<T = ()> = Result<T, Interruption>;
+
+/// An amount of work or conflicts before something happens. The checking build shrinks it, so that
+/// even a tiny model meets restarts, threads and every strategy.
+const fn paced(amount: u64) -> u64 {
+    if cfg!(feature = "audit") { 1 + amount.isqrt() / 4 } else { amount }
+}
 
 /// Tells a fixpoint (`true`) from a conflict, and passes other halts on.
 #[inline]

@@ -3,12 +3,12 @@
 use super::board::Board;
 use super::plain::Plain;
 use super::problem::{Keep, Problem};
-use super::{Ledger, Running, portfolio, split};
+use super::{Ledger, Running, paced, portfolio, split};
 use crate::{Atom, Engine, SearchMode};
 
 /// Under the model's own search, learning only takes over from plain search after this much work:
 /// it changes the domains that a dynamic order looks at, and so which solution comes first.
-const WORK_BEFORE_LEARNING: u64 = 10_000_000;
+const WORK_BEFORE_LEARNING: u64 = paced(5_000_000);
 
 /// Gives whether the answer in the ledger is proved.
 pub(crate) fn optimize(ledger: &Ledger, assumptions: &[Atom]) -> bool {
@@ -70,7 +70,7 @@ fn plain(board: &Board) -> Running {
 fn plain_on(board: &Board, threads: usize) -> Running {
     board.ledger.credit(Engine::Plain);
     let begin = || split::begin(board, false, threads);
-    split::finish(board, begin()?, threads, begin, |search| offer(board, search))?;
+    split::finish(board, begin()?, threads, begin, |search| search.offer(board))?;
     Err(board.settle())
 }
 
@@ -78,13 +78,9 @@ fn plain_briefly(board: &Board) -> Running {
     board.ledger.credit(Engine::Plain);
     let mut search = Plain::new(board, false)?;
     let until = 2 * search.kernel.cx.work + WORK_BEFORE_LEARNING;
-    if split::run_until(board, &mut search, until, |search| offer(board, search))? {
+    if split::run_until(board, &mut search, until, |search| search.offer(board))? {
         return Err(board.settle());
     }
     board.ledger.settle(&mut search.effort, &mut search.kernel);
     Ok(())
-}
-
-fn offer(board: &Board, search: &mut Plain) -> Running {
-    board.offer(&mut search.kernel, board.problem.flat.domains.len()).map(drop)
 }

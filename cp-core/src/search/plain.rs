@@ -19,6 +19,8 @@ struct Choice {
     only_completes: bool,
     /// Another thread tries its opposite.
     given_away: bool,
+    /// The share of all assignments that lies under its opposite.
+    rest: f64,
 }
 
 /// A part of the tree, by the atoms that lead to it.
@@ -51,6 +53,8 @@ pub(super) struct Plain {
     outputs: Option<Outputs>,
     /// The present node needs no more work.
     is_done: bool,
+    /// The share of all assignments that lies under the present node, if progress is measured.
+    share: Option<f64>,
 }
 
 struct Outputs {
@@ -79,7 +83,22 @@ impl Plain {
             path,
             outputs,
             is_done: false,
+            share: None,
         })
+    }
+
+    pub fn measuring_progress(self) -> Self {
+        Self { share: Some(1.0), ..self }
+    }
+
+    /// Roughly how much of the tree it has seen, if each value leads to as much work as the next.
+    pub fn share_done(&self) -> f64 {
+        1.0 - self.share.unwrap_or(1.0) - self.choices.iter().map(|choice| choice.rest).sum::<f64>()
+    }
+
+    /// Gives the board the solution that the kernel holds.
+    pub fn offer(&mut self, board: &Board) -> Running {
+        board.offer(&mut self.kernel, board.problem.flat.domains.len()).map(drop)
     }
 
     /// Goes on from where it last returned. After a solution, the kernel holds it.
@@ -133,7 +152,16 @@ impl Plain {
             self.may_repeat |= !only_completes;
         }
         let (depth, may_repeat) = (self.path.as_ref().map_or(0, Vec::len), self.may_repeat);
-        self.choices.push(Choice { atom, depth, may_repeat, only_completes, given_away: false });
+        let rest = self.share.map_or(0.0, |share| share * (1.0 - share_of(atom, &self.kernel)));
+        self.share = self.share.map(|share| share - rest);
+        self.choices.push(Choice {
+            atom,
+            depth,
+            may_repeat,
+            only_completes,
+            given_away: false,
+            rest,
+        });
         self.path.iter_mut().for_each(|path| path.push(atom));
         self.effort.nodes += 1;
         board.ledger.show(Step::Decision(atom), &self.kernel);
@@ -166,6 +194,7 @@ impl Plain {
         let outcome = self.kernel.impose(opposite);
         debug_assert!(outcome.is_ok(), "a decision leaves values on both sides");
         (self.is_done, self.may_repeat) = (false, choice.may_repeat);
+        self.share = self.share.and(Some(choice.rest));
         true
     }
 
@@ -188,6 +217,19 @@ impl Plain {
         let path = [&self.path.as_ref()?[..choice.depth], &[!choice.atom]].concat();
         choice.given_away = true;
         Some(Subtree { path, may_repeat: choice.may_repeat })
+    }
+}
+
+/// About what share of its variable's values an open atom admits.
+fn share_of(atom: Atom, kernel: &Kernel) -> f64 {
+    let (cx, x) = (&kernel.cx, atom.signed);
+    match atom.claim {
+        Claim::Equal => 1.0 / cx.size(x.into()) as f64,
+        Claim::Unequal => 1.0 - share_of(!atom, kernel),
+        Claim::AtLeast => {
+            let above = |value: i64| cx.upper(x).abs_diff(value) as f64 + 1.0;
+            above(atom.value) / above(cx.lower(x))
+        }
     }
 }
 

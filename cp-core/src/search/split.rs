@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use super::board::{Board, lock};
 use super::plain::{Plain, Reached, Subtree};
-use super::{Interruption, Running};
+use super::{Interruption, Running, paced};
 
 /// A search looks for idle threads this often, which is about every 50 microseconds.
-const WORK_BETWEEN_OFFERS: u64 = 20_000;
+const WORK_BETWEEN_OFFERS: u64 = paced(20_000);
 /// A smaller tree is not worth the threads.
-const WORK_ALONE: u64 = 1_000_000;
+const WORK_ALONE: u64 = paced(1_000_000);
 
 struct Pool {
     jobs: Mutex<Jobs>,

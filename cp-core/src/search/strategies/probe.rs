@@ -2,9 +2,9 @@
 
 use crate::kernel::trail::{Change, Position};
 use crate::kernel::{Atom, Lit};
-use crate::search::Running;
 use crate::search::board::Board;
 use crate::search::learning::Searcher;
+use crate::search::{Running, paced};
 
 #[derive(Default)]
 pub(super) struct Probe {
@@ -23,7 +23,7 @@ impl Probe {
         // Each round finds less than the one before, and gets a smaller share of the work.
         let allowance = (start / knob!("PROBE", 10) as u64) >> (2 * self.rounds).min(5);
         let work = allowance.saturating_sub(self.spent);
-        if work < 200_000 {
+        if work < paced(200_000) {
             return Ok(());
         }
         let phases = searcher.kernel.cx.literals.phases().to_vec();

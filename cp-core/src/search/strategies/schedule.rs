@@ -4,7 +4,7 @@ use crate::SearchMode;
 use crate::search::board::Board;
 use crate::search::learning::{Dive, Searcher, Style};
 
-const CONFLICTS_PER_UNIT: u64 = 100;
+const CONFLICTS_PER_UNIT: u64 = crate::search::paced(100);
 /// The caller's starting values are followed for this many conflicts.
 const PATIENCE_WITH_START: u64 = 2_000;
 

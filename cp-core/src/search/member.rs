@@ -1,0 +1,155 @@
+//! One search of a portfolio, and the share of its thread's work that it has earned.
+
+use super::board::Board;
+use super::learning::Searcher;
+use super::plain::Plain;
+use super::strategies::{Cores, Improve, Prover, Relax, Strategy};
+use super::{Running, paced, split};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Branch and bound with learning, in one of several variants.
+    Prove(usize),
+    /// The same, for a thread whose other members have nothing to give.
+    Assist,
+    Improve,
+    Cores,
+    Relax,
+    /// Plain depth-first search, which wins where learned clauses are of no use.
+    Exhaust,
+}
+
+enum Search {
+    Learning(Box<dyn Strategy>, Box<Searcher>),
+    Plain(Box<Plain>),
+}
+
+pub(super) struct Member {
+    role: Role,
+    id: usize,
+    /// Built at its first turn.
+    search: Option<Search>,
+    /// 1 just after it has made progress, and fading while it makes none.
+    success: f64,
+    spent: u64,
+}
+
+impl Member {
+    pub fn new(role: Role, id: usize) -> Self {
+        Self { role, id, search: None, success: 1.0, spent: 0 }
+    }
+
+    /// Gives the work that it did, counting a turn that it had no use for in full.
+    pub fn take_turn(&mut self, board: &Board, length: u64) -> Running<u64> {
+        let search = match &mut self.search {
+            Some(search) => search,
+            none => none.insert(self.role.start(board, self.id)?),
+        };
+        let length = length.max(paced(60) * board.problem.flat.domains.len() as u64);
+        let before = search.work();
+        let has_progressed = match search {
+            Search::Learning(strategy, searcher) => {
+                strategy.run(searcher, board, before + length)?
+            }
+            Search::Plain(plain) => exhaust(plain, board, before + length)?,
+        };
+        let spent = (search.work() - before).max(length);
+        self.spent += spent;
+        if knob!("LOG", 0) > 1.0 && has_progressed {
+            eprintln!(
+                "% {}M {:?} {:?} {}",
+                self.spent >> 20,
+                self.role,
+                board.cost(),
+                board.floor()
+            );
+        }
+        let memory =
+            (self.spent as f64 * knob!("MEMORY", 0.3)).max(knob!("MEMORY0", 2) * length as f64);
+        self.success =
+            if has_progressed { 1.0 } else { self.success * (-(spent as f64) / memory).exp() };
+        Ok(spent)
+    }
+
+    pub fn share(&self, board: &Board, team_spent: u64) -> f64 {
+        // The longer a proof fails to come, the more it matters to have a good solution.
+        let age = (team_spent as f64 / knob!("AGE", 1e9)).min(1.0);
+        let promise = match &self.search {
+            Some(Search::Learning(strategy, _)) => strategy.promise(board),
+            Some(Search::Plain(plain)) => {
+                let expected = self.spent as f64 / plain.share_done().max(1e-18);
+                (knob!("HOPE", 20) * team_spent as f64 / expected).min(1.0)
+            }
+            None => 0.0,
+        };
+        match self.role {
+            Role::Prove(_) => knob!("PROVE", 1),
+            Role::Assist => 0.4,
+            Role::Improve => knob!("LNS", 1) * (0.05 + age + 0.8 * self.success),
+            Role::Cores => knob!("CORES", 1) * (0.02 + 0.5 * self.success),
+            Role::Relax => {
+                knob!("LP", 1) * (0.01 + 0.5 * self.success + knob!("LPW", 4) * promise.powi(4))
+            }
+            Role::Exhaust if board.goal().is_none() => knob!("DFS", 1) * (0.2 + promise),
+            Role::Exhaust => knob!("DFS", 1) * (0.02 + 0.2 * self.success + promise * promise),
+        }
+    }
+
+    pub fn settle_effort(&mut self, board: &Board) {
+        if knob!("LOG", 0) > 0.0 {
+            let extra = match &self.search {
+                Some(Search::Learning(s, r)) => {
+                    format!("conflicts {} promise {:.2}", r.conflicts, s.promise(board))
+                }
+                Some(Search::Plain(p)) => format!("done {:e}", p.share_done()),
+                None => String::new(),
+            };
+            eprintln!("% {:?} work {}M {extra}", self.role, self.spent >> 20);
+        }
+        match &mut self.search {
+            Some(Search::Learning(_, searcher)) => searcher.settle_effort(board),
+            Some(Search::Plain(plain)) => board.ledger.settle(&mut plain.effort, &mut plain.kernel),
+            None => {}
+        }
+    }
+}
+
+impl Role {
+    fn start(self, board: &Board, id: usize) -> Running<Search> {
+        if self == Self::Exhaust {
+            return Ok(Search::Plain(Box::new(Plain::new(board, false)?.measuring_progress())));
+        }
+        let mut searcher = Box::new(Searcher::new(board, id)?);
+        let strategy: Box<dyn Strategy> = match self {
+            Self::Prove(variant) => Box::new(Prover::new(board, variant)),
+            Self::Improve => Box::new(Improve::new(board, &mut searcher)),
+            Self::Relax => Box::new(Relax::new(board, &mut searcher)?),
+            Self::Cores => Box::new(Cores::new(board)),
+            _ => Box::new(Prover::new(board, 1)),
+        };
+        Ok(Search::Learning(strategy, searcher))
+    }
+}
+
+impl Search {
+    fn work(&self) -> u64 {
+        match self {
+            Self::Learning(_, searcher) => searcher.kernel.cx.work,
+            Self::Plain(plain) => plain.kernel.cx.work,
+        }
+    }
+}
+
+/// Gives whether it found a better solution.
+fn exhaust(plain: &mut Plain, board: &Board, until_work: u64) -> Running<bool> {
+    let mut has_found = false;
+    let take = |plain: &mut Plain| {
+        has_found = true;
+        plain.offer(board)
+    };
+    if split::run_until(board, plain, until_work, take)? {
+        Err(board.settle())
+    } else {
+        Ok(has_found)
+    }
+}
