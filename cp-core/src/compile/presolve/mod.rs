@@ -19,6 +19,8 @@ mod refute;
 mod resolution;
 mod revise;
 mod subsumption;
+#[cfg(test)]
+mod tests;
 mod unfold;
 
 pub(crate) use recovery::Recovery;

@@ -1,4 +1,4 @@
-//! Eliminates Booleans by resolution, wherever that leaves no more constraints than before.
+//! Eliminates Booleans by resolution, wherever that leaves no more constraints or atoms than before.
 //!
 //! A guarded linear counts as a clause of `¬guard` and the comparison.
 
@@ -22,6 +22,10 @@ fn for_each_escape(posted: &Posted, visit: impl FnMut(Atom)) {
         other if other.linear().is_some() => [!posted.guard].into_iter().for_each(visit),
         _ => {}
     }
+}
+
+fn length(posted: &Posted) -> usize {
+    as_clause(posted).map_or(2, <[Atom]>::len)
 }
 
 /// What two constraints say together whether or not `pivot` holds: `Ok(None)` if nothing, and an
@@ -87,12 +91,10 @@ impl Presolver<'_> {
             (holders.len(atom.signed.index()) <= LONGEST_LIST).then(|| live.collect())
         };
         let (rising, falling) = (side(top)?, side(!top)?);
-        let is_plain = |&at: &usize| {
-            let mut escapes = 0;
-            for_each_escape(&self.constraints[at], |_| escapes += 1);
-            escapes <= LONGEST_RESOLVENT && !(rising.contains(&at) && falling.contains(&at))
-        };
-        if rising.len() * falling.len() > MOST_PAIRS || !rising.iter().chain(&falling).all(is_plain)
+        let old = || rising.iter().chain(&falling).map(|&at| &self.constraints[at]);
+        if rising.len() * falling.len() > MOST_PAIRS
+            || old().any(|posted| length(posted) > LONGEST_RESOLVENT)
+            || rising.iter().any(|at| falling.contains(at))
         {
             return None;
         }
@@ -104,9 +106,10 @@ impl Presolver<'_> {
             }
         }
         // A second copy of a linear would cost more than the Boolean does.
-        let old = rising.iter().chain(&falling).map(|&at| &self.constraints[at]);
         let is_linear = |posted: &&Posted| as_clause(posted).is_none();
-        if resolvents.iter().filter(is_linear).count() > old.filter(is_linear).count() {
+        if resolvents.iter().filter(is_linear).count() > old().filter(is_linear).count()
+            || resolvents.iter().map(length).sum::<usize>() > old().map(length).sum()
+        {
             return None;
         }
         for (escape, places) in [(top, rising), (!top, falling)] {

@@ -57,7 +57,7 @@ impl Maker {
     }
 
     /// Compares the sum with a value near one that it takes.
-    fn bound(&mut self, sum: Expr) -> Cond {
+    pub fn bound(&mut self, sum: Expr) -> Cond {
         let row = self.rows.get(self.rng.below(self.rows.len()));
         let value = row.and_then(|row| sum.evaluate(row)).unwrap_or(0);
         let value = value.saturating_add(self.one_of(&[0, 0, 0, 1, -1]));

@@ -18,6 +18,7 @@ pub struct Maker {
     pub model: Model,
     /// Every solution of a small model, or some assignments of a medium one.
     pub rows: Vec<Row>,
+    /// Those that new constraints may use.
     pub vars: Vec<Var>,
     pub bools: Vec<BoolVar>,
     /// Kept to be used again, since the compiler treats shared expressions differently.
@@ -117,7 +118,7 @@ impl Maker {
         }
     }
 
-    fn add_bool(&mut self) -> BoolVar {
+    pub fn add_bool(&mut self) -> BoolVar {
         let flag = self.model.bool();
         self.bools.push(flag);
         self.vars.push(flag.into());
@@ -138,7 +139,7 @@ impl Maker {
     pub fn define(&mut self, term: Expr) -> Option<Var> {
         let column = self.column(&term)?;
         let (low, high) = column.iter().min().zip(column.iter().max())?;
-        let margin = self.one_of(&[0, 0, 1, 30, 30, 1000, 1 << 40]);
+        let margin = self.one_of(&[0, 0, 0, 1, 1, 30, 30, 30, 1000, 1000, 1 << 40, i64::MAX]);
         let var = self.model.int(low.saturating_sub(margin)..=high.saturating_add(margin));
         self.rows.iter_mut().zip(column).for_each(|(row, value)| row.push(value));
         self.model.post(if self.rng.chance(0.5) { var.equals(term) } else { term.equals(var) });

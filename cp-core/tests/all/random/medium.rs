@@ -77,7 +77,8 @@ fn make(seed: u64) -> Maker {
         let backbone = maker.one_of(&BACKBONES)(&mut maker, &vars);
         maker.model.post(backbone);
     }
-    for _ in 0..20 + maker.rng.below(60) {
+    let least_share = SAMPLES * maker.one_of(&[5, 7, 8]) / 10;
+    for _ in 0..10 + maker.rng.below(50) {
         if maker.rng.chance(0.15) {
             maker.one_of(&DEFINITIONS)(&mut maker);
         }
@@ -86,7 +87,7 @@ fn make(seed: u64) -> Maker {
         let constraint = maker.one_of(&kinds)(&mut maker);
         let constraint = maker.wrap(constraint);
         let holds = maker.satisfying(&constraint).unwrap_or_default();
-        if (SAMPLES / 2..SAMPLES).contains(&holds.into_iter().filter(|&holds| holds).count()) {
+        if (least_share..SAMPLES).contains(&holds.into_iter().filter(|&holds| holds).count()) {
             maker.model.post(constraint);
         }
     }
@@ -97,7 +98,7 @@ fn make(seed: u64) -> Maker {
 }
 
 fn goal(maker: &mut Maker) -> Expr {
-    let terms = maker.many(maker.vars.len().min(30), |m| match m.rng.below(4) {
+    let terms = maker.many(maker.vars.len() + 20, |m| match m.rng.below(4) {
         0 => (m.rng.between(1, 9), m.condition(0).into()),
         1 => (1, Expr::element(m.many(9, |m| m.rng.between(0, 20)), m.var().abs() % 9)),
         2 => (m.rng.between(-2, 2), (m.var() - m.var()).abs()),
@@ -140,7 +141,7 @@ fn compare<T: Ord + std::fmt::Debug>(
 
 pub fn try_seed(seed: u64) -> Verdict {
     let mut maker = make(seed);
-    let outputs = maker.many(3, Maker::var);
+    let outputs = maker.many(4, Maker::var);
     maker.model.distinct_on(outputs);
     compare(&mut maker, Solver::count, Outcome::solutions)?;
     for _ in 0..maker.one_of(&[1, 1, 2]) {

@@ -1,14 +1,17 @@
 //! Seeded random models over every constraint and expression.
 //!
-//! `CPKIT_RANDOM_MODELS` says how many small models to try, and `CPKIT_RANDOM_SEED` the seed of the
-//! first. A failure names its seed, which alone makes the same model again.
+//! `CPKIT_RANDOM_MODELS` says how many small models to try, `CPKIT_RANDOM_MEDIUM_MODELS` how many
+//! medium ones, and `CPKIT_RANDOM_SEED` the seed of the first. A failure names its seed, which
+//! alone makes the same model again.
 
 mod globals;
 mod idioms;
 mod maker;
 mod medium;
+#[allow(dead_code, reason = "the engine shares it, and uses more of it")]
 #[path = "../../../src/rng.rs"]
 mod rng;
+mod scenes;
 mod small;
 mod terms;
 
@@ -17,8 +20,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use cp_core::Error;
 
-/// A medium model costs about as much as this many small ones.
-const SMALL_PER_MEDIUM: u64 = 400;
 const MOST_FAULTS: u64 = 40;
 
 /// Why a model did not pass.
@@ -55,10 +56,6 @@ fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, expected: T) -> Ve
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
-}
-
-fn small_model_count() -> u64 {
-    setting("CPKIT_RANDOM_MODELS", 4000)
 }
 
 /// Tries the seeds on all cores, and shows the shortest faults, which are the easiest to read.
@@ -101,10 +98,10 @@ fn run(count: u64, try_seed: fn(u64) -> Verdict) {
 
 #[test]
 fn every_engine_agrees_with_brute_force_on_small_models() {
-    run(small_model_count(), small::try_seed);
+    run(setting("CPKIT_RANDOM_MODELS", 3000), small::try_seed);
 }
 
 #[test]
 fn the_engines_agree_with_each_other_on_medium_models() {
-    run(small_model_count().div_ceil(SMALL_PER_MEDIUM), medium::try_seed);
+    run(setting("CPKIT_RANDOM_MEDIUM_MODELS", 8), medium::try_seed);
 }

@@ -7,6 +7,7 @@ use cp_core::{Atom, Cond, Constraint, Engine, Error, Expr, Goal, Outcome, Solver
 use super::globals::GLOBALS;
 use super::idioms::{DEFINITIONS, IDIOMS};
 use super::maker::{Maker, Row};
+use super::scenes::SCENES;
 use super::{Trouble, Verdict, same};
 
 /// Far more than any of these models needs, so that reaching it is a fault.
@@ -17,7 +18,12 @@ pub fn try_seed(seed: u64) -> Verdict {
     maker.depth = maker.one_of(&[0, 1, 1, 2, 3]);
     maker.is_extreme = maker.rng.chance(0.08);
     let (count, is_network) = (1 + maker.rng.below(5), maker.rng.chance(0.04));
-    maker.many(count, Maker::add_var);
+    if !is_network && maker.rng.chance(0.25) {
+        maker.one_of(&SCENES)(&mut maker);
+        maker.add_var();
+    } else {
+        maker.many(count, Maker::add_var);
+    }
     if is_network {
         add_network(&mut maker)
     } else {
@@ -81,7 +87,7 @@ fn add_network(maker: &mut Maker) {
 
 fn choose_outputs(maker: &mut Maker) -> Vec<Expr> {
     if maker.rng.chance(0.7) {
-        return maker.vars.iter().map(Expr::from).collect();
+        return maker.model.vars().map(Expr::from).collect();
     }
     let mut outputs = maker.some(3, Maker::argument);
     outputs.retain(|term| maker.column(term).is_some());
