@@ -106,6 +106,7 @@ fn every_kind_of_parameter_can_come_from_a_table() {
     assert_all_read(r#"Sets("_")"#, &["1,2\n3\n"], "[[1,2],[3]]");
     let days = ["Wed,Mon", "Zoë,Mon\nAna,Wed", "who,day\nAna,Wed\nZoë,Mon"];
     assert_all_read(r#"Ints("Who", "Day")"#, &days, r#"["Wed","Mon"]"#);
+    assert_all_read(r#"Ints("_", "Day")"#, &["Wed\nMon", "day\nWed\nMon"], r#"["Wed","Mon"]"#);
     let partners = ["Zoë,Ana", "Ana,Zoë\nZoë,Ana"];
     assert_all_read(r#"Ints("Who", "Who")"#, &partners, r#"["Zoë","Ana"]"#);
     let names = ["a b,c", "a b\nc\n", "Title\nid;Cost\n1;a b\n2;c\n"];
@@ -115,7 +116,7 @@ fn every_kind_of_parameter_can_come_from_a_table() {
 #[test]
 fn a_doubtful_table_is_refused_with_its_cause() {
     let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
-    let cases: [(&str, &str, &[&str]); 21] = [
+    let cases: [(&str, &str, &[&str]); 22] = [
         (NAMED, "1,2,3\n4,,6", &["t.csv:2:3", "empty cell"]),
         (NAMED, "1,2,3\n4,5", &["t.csv:2:4", "empty cell"]),
         (NAMED, "1,2,3\n4,5.5,6", &["t.csv:2:3", "not a whole number"]),
@@ -135,6 +136,7 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (list, "n/a\n1\n2", &["t.csv:1:1", "not an integer"]),
         (list, "1\n2\nthree", &["t.csv:3:1", "not an integer"]),
         (list, "who,cost,note\nAna,,x\nZoë,9,y", &["t.csv:2:5", "empty cell"]),
+        (r#"Ints("_", "Day")"#, "Sunday\nMon\nTue", &["t.csv:1:1", "if it is a heading"]),
         (list, "1,2\n3,4", &["2 rows and 2 columns"]),
         (r#"Ints("_", "0..5")"#, "1,6", &["t.csv:1:3", "outside the domain"]),
     ];

@@ -11,6 +11,9 @@ use crate::{Axis, Diagnostic, Source};
 /// What spreadsheets and scripts put where a value is missing.
 const PLACEHOLDERS: [&str; 9] = ["n/a", "na", "nan", "null", "none", "inf", "-", "?", "."];
 
+/// How many labels a cell is compared with, when it is not exactly one of them.
+const MOST_COMPARED: usize = 1000;
+
 /// A table's text, and the declaration that it is read for.
 pub(super) struct Sheet<'a> {
     pub source: &'a Source,
@@ -27,7 +30,6 @@ fn truth(text: &str) -> Option<bool> {
 
 /// The number of the label, or of the only one that differs from the text in case alone.
 fn find(names: &Names, text: &str) -> Option<i64> {
-    const MOST_COMPARED: usize = 1000;
     names.positions.get(text).copied().or_else(|| {
         let text = (names.labels.len() <= MOST_COMPARED).then(|| text.to_lowercase())?;
         let mut alike = (1..).zip(&names.labels).filter(|(_, label)| label.to_lowercase() == text);
@@ -71,7 +73,10 @@ impl<'a> Sheet<'a> {
             (Some(names), _) if names.positions.contains_key(&*text) => true,
             _ if is_heading_for(&text, self.wanted.name) => false,
             _ if self.wanted.axes.iter().any(|axis| self.is_foreign_label(&text, axis)) => false,
-            (Some(names), _) => closest(&text, names.labels.iter().map(String::as_str)).is_some(),
+            (Some(names), _) => {
+                closest(&text, names.labels.iter().take(MOST_COMPARED).map(String::as_str))
+                    .is_some()
+            }
             (None, Element::Bool) if truth(&text).is_some() => true,
             (None, _) => {
                 let unsigned = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '#');

@@ -2,8 +2,8 @@
 
 use super::cells::{Sheet, is_heading_for};
 use super::grid::{Block, Cell, Grid};
-use crate::Axis;
 use crate::data::number;
+use crate::{Axis, Loader};
 
 /// How many rows of titles, or of notes, a table may have.
 pub(super) const MOST_TITLES: usize = 30;
@@ -67,7 +67,9 @@ impl Sheet<'_> {
     /// words go.
     fn without_remarks<'g>(&self, block: Block<'g>) -> Block<'g> {
         let is_heading = |cell: Cell| cell.is_blank() || self.is_words(cell);
-        if block.height() < 2 || block.width() < 2 || !block.row(0).all(is_heading) {
+        let is_oversized = block.height().saturating_mul(block.width()) > Loader::MAX_FILE_SIZE;
+        if block.height() < 2 || block.width() < 2 || is_oversized || !block.row(0).all(is_heading)
+        {
             return block;
         }
         let holds_values = |&column: &usize| {

@@ -56,6 +56,9 @@ pub(super) fn value(
             return Err(sheet.fault(message).with_help("give it as nested lists, in RON or JSON"));
         }
     };
+    if let ([None], Element::Int, Some(names)) = (&wanted.axes[..], wanted.element, &wanted.names) {
+        sheet.check_heading(&grid, items.len(), names)?;
+    }
     Ok(wanted.assemble(&lengths, items))
 }
 
@@ -110,6 +113,19 @@ impl Body<'_> {
 impl Sheet<'_> {
     fn fault(&self, message: String) -> Diagnostic {
         Diagnostic::error(message).at(self.source, 0..0)
+    }
+
+    /// Over a column of names of any length, one unknown word may as well be a wrong name.
+    fn check_heading(&self, grid: &Grid, length: usize, names: &Names) -> Result<(), Diagnostic> {
+        let is_column = (0..grid.height()).all(|row| grid.filled(row).count() == 1);
+        let above = grid.height().checked_sub(length + 1).filter(|_| is_column);
+        let Some(cell) = above.and_then(|row| grid.filled(row).next()) else { return Ok(()) };
+        let (text, name) = (self.text(cell), self.wanted.name);
+        if text.contains(' ') || is_heading_for(&text, name) || is_heading_for(&text, &names.name) {
+            return Ok(());
+        }
+        let fault = self.wanted.stranger(&text, names).at(self.source, cell.span());
+        Err(fault.with_note(format!("if it is a heading, write `{name}` there")))
     }
 
     fn body<'g>(&self, block: Block<'g>, sides: Sides) -> Body<'g> {
