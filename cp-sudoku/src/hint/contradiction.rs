@@ -5,7 +5,7 @@ use super::board::{Board, Set, least, only, values};
 use super::deduction::{DeadEnd, Deduction, Link, Why};
 
 /// The most values, the assumed one included, in a contradiction that counts as short.
-pub(super) const SHORT: usize = 7;
+pub(super) const SHORT: usize = 4;
 
 /// The candidate whose contradiction needs the fewest forced values, if at most `limit`.
 pub(super) fn shortest(board: &Board, mut limit: usize) -> Option<Deduction> {
