@@ -139,8 +139,14 @@ impl<'a> Lines<'a> {
     fn grid_at(&self, at: usize, sizes: &[usize]) -> Option<(Grid, usize)> {
         let square = sizes.iter().find_map(|&size| {
             let grid = layout::square(self.rows.get(at..at + size)?)?.ok()?;
-            (!is_stack_of_small_puzzles(&grid, sizes) && self.stands_alone(at..at + size))
-                .then_some((grid, size))
+            // With a column missing, the row numbers would make up the square.
+            let heading = self.rows[..at].last();
+            let is_narrow = heading
+                .is_some_and(|row| row.too_few_headings(&self.rows[at..at + size]).is_some());
+            (!is_narrow
+                && !is_stack_of_small_puzzles(&grid, sizes)
+                && self.stands_alone(at..at + size))
+            .then_some((grid, size))
         });
         square.or_else(|| sizes.iter().find_map(|&size| self.unfolded_at(at, size, sizes)))
     }

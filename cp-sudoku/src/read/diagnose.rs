@@ -51,6 +51,12 @@ fn commonest_width(rows: &[&Row], sizes: &[usize]) -> (Layout, usize) {
 
 fn fault(mut rows: &[&Row], sizes: &[usize]) -> ReadError {
     let (layout, width) = commonest_width(rows, sizes);
+    if let Some(columns) = rows[0].too_few_headings(&rows[1..]) {
+        let cause =
+            format!("the headings name {columns} columns, but there are {} rows", rows.len() - 1);
+        return ReadError::new(rows[0].piece.line, 1, cause);
+    }
+    let first = rows[0];
     // Titles and headings around the grid are not its fault.
     let is_aside =
         |row: &Row| row.is_doubtful() && (row.is_heading() || row.cut(layout).len() != width);
@@ -70,14 +76,15 @@ fn fault(mut rows: &[&Row], sizes: &[usize]) -> ReadError {
     if 2 * odd.len() >= rows.len() && !rows.iter().any(|row| row.has_blanks()) {
         let cause = "the rows differ in length and mark no blanks, so the places of the values are \
                      ambiguous; write `.` or `0` in each empty cell";
-        return at(rows[0], cause.into());
+        return at(first, cause.into());
     }
     if let Some(row) = odd.first() {
         let (cells, others) = (row.cut(layout).len(), rows.len() - odd.len());
+        let plural = if cells == 1 { "" } else { "s" };
         return at(
             row,
             format!(
-                "this row has {cells} cells, but {others} of the grid's {} rows have {width}",
+                "this row has {cells} cell{plural}, but {others} of the grid's {} rows have {width}",
                 rows.len()
             ),
         );
@@ -117,6 +124,10 @@ fn line_fault(row: &Row, sizes: &[usize]) -> ReadError {
 
 /// For a line that should have been a whole puzzle.
 pub(super) fn wrong_count(cells: usize, sizes: &[usize]) -> String {
+    if cells < 12 {
+        return "the line is too short for a puzzle, and makes no grid with the lines around it"
+            .into();
+    }
     // Nine is by far the likeliest size.
     let distance = |size: &&usize| cells.abs_diff(*size * *size) / if **size == 9 { 3 } else { 1 };
     let size = *sizes.iter().min_by_key(distance).unwrap_or(&9);

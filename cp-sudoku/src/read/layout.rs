@@ -72,10 +72,32 @@ impl Row {
 
     /// It reads `1 2 3 …` or `A B C …`, as the headings of columns do.
     pub fn is_heading(&self) -> bool {
-        [Layout::Words, Layout::Characters].into_iter().any(|layout| {
-            let cut = self.cut(layout);
-            cut.len() >= 4 && count_up(cut.iter().map(|token| token.mark))
+        self.headings().is_some()
+    }
+
+    /// The number of columns that it names, if it is a heading.
+    fn headings(&self) -> Option<usize> {
+        [Layout::Words, Layout::Characters].into_iter().find_map(|layout| {
+            // Above the row numbers, a table may have an empty string.
+            let labels = match self.cut(layout) {
+                [Token { mark: Mark::Blank, .. }, rest @ ..]
+                    if self.piece.text.contains([',', ';', '\t']) =>
+                {
+                    rest
+                }
+                cut => cut,
+            };
+            (labels.len() >= 4 && count_up(labels.iter().map(|token| token.mark)))
+                .then_some(labels.len())
         })
+    }
+
+    /// If it heads numbered rows, and names fewer columns than there are rows: how many.
+    pub fn too_few_headings(&self, rows: &[&Row]) -> Option<usize> {
+        let numbers = rows
+            .iter()
+            .map(|row| row.cut(Layout::Words).first().map_or(Mark::Blank, |token| token.mark));
+        self.headings().filter(|&columns| columns < rows.len() && count_up(numbers))
     }
 
     /// It may well be a title, a number or a date, so that it is no fault if it is not a row.

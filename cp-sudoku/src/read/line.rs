@@ -1,6 +1,6 @@
 //! What one line is: whole puzzles, a row, or something to pass over.
 
-use super::layout::Row;
+use super::layout::{Row, is_separator};
 use super::symbols::{Mark, Token, interpret, is_blank, is_blank_word};
 use super::unwrap::Piece;
 use super::{Found, Puzzle, ReadError, diagnose};
@@ -37,10 +37,36 @@ pub(super) fn classify(mut piece: Piece, sizes: &[usize]) -> Content {
     let says_solution = says_solution(&piece.text);
     let label = label_length(&piece.text);
     piece.offset += piece.text.drain(..label.unwrap_or(0)).count();
-    if piece.is_aside || is_prose(&piece.text) || (label.is_some() && piece.text.trim().len() < 4) {
+    let is_text = is_prose(&piece.text) && !has_one_bad_field(&piece.text);
+    if piece.is_aside
+        || is_text
+        || names_columns(&piece.text)
+        || (label.is_some() && piece.text.trim().len() < 4)
+    {
         return Content::Part(Entry::Text { says_solution });
     }
     Content::Part(Entry::Row(Box::new(Row::new(piece, label.is_some(), says_solution))))
+}
+
+/// Whether the line is a table's header, such as `c1,c2,c3,c4`.
+fn names_columns(text: &str) -> bool {
+    let names: Vec<&str> =
+        text.split(is_separator).filter(|name| !matches!(*name, "" | ".")).collect();
+    // An `x` or an `o` may be a blank, and `u5` is a value.
+    let initial = names.first().and_then(|name| name.chars().next());
+    let initial = initial.filter(|&c| c.is_alphabetic() && !"xXoOu".contains(c));
+    let is_name = |name: &&str| {
+        name.ends_with(|c: char| c.is_ascii_digit()) && name.chars().next() == initial
+    };
+    names.len() >= 4 && names.iter().all(is_name)
+}
+
+/// Whether the line is a table's row with words in one cell, which is a slip to report.
+fn has_one_bad_field(text: &str) -> bool {
+    let fields = || text.split([',', ';', '\t']).map(str::trim);
+    let values = fields().filter(|field| field.len() <= 2 && field.parse::<u8>().is_ok()).count();
+    let filled = fields().filter(|field| !matches!(*field, "" | ".")).count();
+    fields().count() >= 9 && values >= 2 && filled == values + 1
 }
 
 fn says_solution(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! XML and HTML as lines: a run of cell elements is a row, and every other tag ends a line.
 
+use super::placed::Placed;
 use super::unwrap::Piece;
 
 /// A tag that is still open after this many characters is no tag.
@@ -11,12 +12,13 @@ pub(super) struct Markup {
     tag: Option<String>,
     /// The cells so far of a row, and the line on which it began.
     row: Option<(usize, Vec<String>)>,
+    placed: Placed,
     in_cell: bool,
 }
 
 impl Markup {
     pub fn is_idle(&self) -> bool {
-        self.tag.is_none() && self.row.is_none()
+        self.tag.is_none() && self.row.is_none() && self.placed.is_empty()
     }
 
     pub fn claims(&self, text: &str) -> bool {
@@ -55,9 +57,16 @@ impl Markup {
         pieces
     }
 
+    /// The row that was open when the input ended. Placed cells count only in a closed element,
+    /// since any that were cut off would pass for blanks.
+    pub fn finish(&mut self) -> Option<Piece> {
+        self.row.take().map(|(line, cells)| Piece::new(line, 0, cells.join("\t")))
+    }
+
     fn take_content(&mut self, number: usize, content: &str, pieces: &mut Vec<Piece>) {
         let content = content.replace("&nbsp;", " ").replace("&#160;", " ").replace("]]>", "");
-        match self.row.as_mut().and_then(|(_, cells)| cells.last_mut()) {
+        let cell = self.row.as_mut().and_then(|(_, cells)| cells.last_mut());
+        match cell.or(self.placed.last_value()) {
             Some(cell) if self.in_cell => *cell += content.trim(),
             _ if content.trim().is_empty() => {}
             _ => pieces.push(Piece::new(number, 0, content)),
@@ -75,13 +84,22 @@ impl Markup {
         let is_value = |key: &str| matches!(key, "value" | "val" | "v" | "data-value");
         // A cell that says where it is may be out of order, or have its value anywhere.
         let is_placed = attributes.clone().any(|(key, text)| is_number(text) && !is_value(key));
-        if matches!(&*name, "td" | "th") || (name == "cell" && !is_placed) {
+        let goes_on = is_closing && !self.placed.is_empty();
+        if name == "cell"
+            && self.row.is_none()
+            && (goes_on || self.placed.open(number, attributes.clone()))
+        {
+            self.in_cell = !is_closing;
+        } else if matches!(&*name, "td" | "th") || (name == "cell" && !is_placed) {
             self.in_cell = !is_closing;
             if !is_closing {
                 self.row.get_or_insert((number, Vec::new())).1.push(String::new());
             }
         } else if !self.in_cell || matches!(&*name, "tr" | "row" | "table") {
             self.in_cell = false;
+            if name != "row" {
+                pieces.extend(self.placed.take_rows());
+            }
             if let Some((line, cells)) = self.row.take() {
                 pieces.push(Piece::new(line, 0, cells.join("\t")));
             }

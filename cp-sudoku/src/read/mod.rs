@@ -3,7 +3,7 @@
 //! A few general rules do it, in stages, each with a file:
 //!
 //! 1. `source` turns bytes into lines, whatever their encoding; `npy` reads NumPy's arrays.
-//! 2. `unwrap` and `markup` take off comments, brackets, quotes and tags, and leave plain lines.
+//! 2. `unwrap`, `markup` and `placed` take off comments, brackets, quotes and tags.
 //! 3. `line` finds whole puzzles within a line, and tells rows from titles.
 //! 4. `block` finds where the rows make a square; `layout` and `columns` cut them into cells.
 //! 5. `symbols` works out the alphabet and the blank.
@@ -19,8 +19,10 @@ mod diagnose;
 mod layout;
 mod line;
 mod lines;
+mod lookalikes;
 mod markup;
 mod npy;
+mod placed;
 mod source;
 mod symbols;
 mod unwrap;

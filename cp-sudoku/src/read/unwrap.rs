@@ -3,6 +3,7 @@
 //! An innermost pair of brackets becomes a line of its own, so that JSON, Python, RON, OPL and
 //! MiniZinc all reach the later stages as rows.
 
+use super::lookalikes::plain_characters;
 use super::markup::Markup;
 
 /// A list that is still open after this many lines is no list, only a stray bracket.
@@ -52,7 +53,7 @@ impl Unwrapper {
         }
         let (text, comment) = self.split_comment(&text);
         if comment.is_none() || !text.trim().is_empty() {
-            self.split_lists(number, &without_cell_brackets(text));
+            self.split_lists(number, &without_cell_brackets(without_row_marks(text)));
         } else if self.list.is_none() {
             // Only its words are kept: a puzzle in a comment has been switched off.
             let words = comment.unwrap_or_default().replace(|c: char| !c.is_alphabetic(), " ");
@@ -63,6 +64,7 @@ impl Unwrapper {
 
     pub fn finish(&mut self) -> Vec<Piece> {
         self.close_list();
+        self.pieces.extend(self.markup.finish());
         std::mem::take(&mut self.pieces)
     }
 
@@ -81,6 +83,9 @@ impl Unwrapper {
             let Some(at) = rest.find("/*").filter(|&at| opens(at)) else { break };
             kept += &rest[..at];
             (rest, self.in_comment) = (&rest[at..], true);
+        }
+        if has_hashes_for_blanks(rest) {
+            return (kept + rest, comment);
         }
         let (mut previous, mut in_quotes) = (' ', false);
         for (at, c) in rest.char_indices() {
@@ -210,6 +215,31 @@ fn without_quotes(parts: &[&str]) -> String {
     parts.collect::<Vec<_>>().join(" ")
 }
 
+/// Whether the line is nine or 81 cells with `#` for a blank, and so has no comment.
+fn has_hashes_for_blanks(text: &str) -> bool {
+    let cells = || text.chars().filter(|c| !" \t|,".contains(*c));
+    let is_row = || cells().count() == 9 && cells().filter(|&c| c == '#').count() >= 2;
+    let is_whole = || cells().count() == 81 && (2..=64).contains(&text.matches('#').count());
+    cells().all(|c| matches!(c, '#' | '1'..='9')) && (is_row() || is_whole())
+}
+
+/// Takes off the dash of a quoted item in YAML, and the brackets of R's `[1,]` and `[,1]`.
+fn without_row_marks(text: String) -> String {
+    let start = text.trim_start();
+    let is_row_index = |(index, rest): (&str, &str)| {
+        index[1..].parse::<u8>().is_ok() && rest.starts_with(' ') && !rest.contains([',', '['])
+    };
+    if start.starts_with("- \"") || start.starts_with("- '") {
+        text.replacen('-', " ", 1)
+    } else if start.starts_with("[,1]")
+        || (start.starts_with('[') && start.split_once(",]").is_some_and(is_row_index))
+    {
+        text.replace(['[', ',', ']'], " ")
+    } else {
+        text
+    }
+}
+
 /// In `[8][ ][ ]` and `[ 8 . . ][ . . . ]`, brackets are the frame of one row.
 fn without_cell_brackets(text: String) -> String {
     let insides: Vec<&str> = match text.trim().strip_prefix('[').and_then(|t| t.strip_suffix(']')) {
@@ -227,36 +257,4 @@ fn without_cell_brackets(text: String) -> String {
     insides
         .filter(|insides| insides.len() > 1)
         .map_or(text.clone(), |row| format!("|{}|", row.join("|")))
-}
-
-/// Replaces each character that only looks like an ASCII one.
-fn plain_characters(text: &str) -> String {
-    if !text.contains(|c: char| !matches!(c, ' '..='[' | ']'..='~' | '\t')) {
-        return text.to_owned();
-    }
-    let mut text = text.replace("\\hline", "").replace("\\\\", "").replace("\\\"", " \"");
-    while let Some((before, rest)) = text.split_once("\x1b[") {
-        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
-        text = before.to_owned() + after.strip_prefix('m').unwrap_or(after);
-    }
-    let plain = |c: char| match c {
-        '\u{FEFF}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{1A}' | '\u{C}' => None,
-        '\u{FE0F}' | '\u{20E3}' => None,
-        '！'..='～' => char::from_u32(c as u32 - '！' as u32 + '!' as u32),
-        '٠'..='٩' | '۰'..='۹' => char::from_digit(c as u32 & 0xF, 10),
-        '│' | '┃' | '║' | '┆' | '┇' | '┊' | '┋' | '╎' | '╏' | '¦' => Some('|'),
-        '─'..='╿' => Some('='),
-        '‐'..='―' | '−' => Some('-'),
-        '·' | '•' | '∙' | '⋅' | '・' | '□' | '■' | '▢' | '☐' | '⬜' | '○' | '〇' | '◦' | '。' => {
-            Some('.')
-        }
-        '×' => Some('x'),
-        '“' | '”' | '„' => Some('"'),
-        '‘' | '’' | '`' => Some('\''),
-        '\t' => Some('\t'),
-        _ if c.is_whitespace() => Some(' '),
-        _ => Some(c),
-    };
-    // Word processors turn three dots into one character.
-    text.replace('…', "...").chars().filter_map(plain).collect()
 }

@@ -1,0 +1,10 @@
+//! The library, through its public interface.
+
+mod damage;
+mod forms;
+mod generate;
+mod hints;
+mod meaning;
+mod npy;
+mod read;
+mod solve;
