@@ -45,6 +45,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// From places `(row, column)` in a grid of this size.
+    pub fn of(name: Name, size: usize, places: impl IntoIterator<Item = (usize, usize)>) -> Self {
+        Self { name, cells: places.into_iter().map(|(i, j)| size * i + j).collect() }
+    }
+
     /// Two of its cells that hold the same value.
     pub fn clash(&self, values: &[u8]) -> Option<(usize, usize)> {
         let mut holder = [None; crate::MAX_SIZE + 1];
@@ -53,4 +58,9 @@ impl Group {
             .copied()
             .find_map(|cell| Some((holder[usize::from(values[cell])].replace(cell)?, cell)))
     }
+}
+
+/// Every `(i, j)` with `i < rows` and `j < columns`, in row order.
+pub(crate) fn pairs(rows: usize, columns: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..rows).flat_map(move |i| (0..columns).map(move |j| (i, j)))
 }

@@ -28,6 +28,7 @@ mod read;
 mod ron;
 mod rules;
 mod solve;
+mod variants;
 
 pub use alphabet::Alphabet;
 pub use error::Error;

@@ -81,7 +81,7 @@ impl Job for Hinter<'_> {
 }
 
 impl Hinter<'_> {
-    /// The puzzle, with the hint's cells in colour.
+    /// The puzzle, with `?` on the hint's pattern and `x` where it crosses candidates out.
     fn write_grid(
         &self,
         grid: &Grid,
@@ -89,16 +89,17 @@ impl Hinter<'_> {
         rules: Rules,
         page: &mut Page,
     ) -> io::Result<()> {
-        let style = |cell, symbol| match self.args.gentle {
-            false if hint.removals().any(|(other, _)| other == cell) => self.palette.bad('x'),
-            false if hint.cells().any(|other| other == cell) => self.palette.good('?'),
-            _ => symbol,
+        let style = |cell, symbol: String| {
+            let marked = |mark| format!("{mark:>0$}", symbol.len());
+            match self.args.gentle {
+                false if hint.removals().any(|(other, _)| other == cell) => {
+                    self.palette.bad(marked('x'))
+                }
+                false if hint.cells().any(|other| other == cell) => self.palette.good(marked('?')),
+                _ => symbol,
+            }
         };
-        let padded = |cell, symbol: String| {
-            let (margin, symbol) = symbol.split_at(symbol.len() - symbol.trim_start().len());
-            format!("{margin}{}", style(cell, symbol.to_owned()))
-        };
-        writeln!(page.text, "{}", grid.draw(rules, padded))
+        writeln!(page.text, "{}", grid.draw(rules, style))
     }
 
     fn write_hints(&self, hints: &[Hint], page: &mut Page) -> io::Result<()> {

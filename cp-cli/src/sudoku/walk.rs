@@ -1,7 +1,5 @@
 //! Following a puzzle's hints, within the time limit.
 
-use std::sync::atomic::Ordering;
-
 use cp_core::Stats;
 use cp_sudoku::{Grade, Grid, Hint, Sudoku, Verdict};
 
@@ -27,12 +25,12 @@ impl Walk {
         puzzle: &Grid,
         are_enough: impl Fn(&[Hint]) -> bool,
     ) -> Result<Self, Failure> {
-        let (mut source, stop) = (sudoku.hints(puzzle)?, interrupt::flag());
+        let mut source = sudoku.hints(puzzle)?;
         let (mut hints, mut is_cut_short) = (Vec::new(), false);
         while !are_enough(&hints)
             && let Some(hint) = source.next()
         {
-            is_cut_short = stop.load(Ordering::Relaxed);
+            is_cut_short = interrupt::requested();
             if is_cut_short {
                 break;
             }

@@ -55,3 +55,8 @@ fn the_command_line_page_is_true() {
 fn the_gallery_page_is_true() {
     run_consoles("docs/gallery.md");
 }
+
+#[test]
+fn the_sudoku_page_is_true() {
+    run_consoles("docs/sudoku.md");
+}

@@ -10,4 +10,5 @@ mod reasoning;
 mod solve;
 #[cfg(unix)]
 mod stopping;
+mod sudoku_toolkit;
 mod support;

@@ -217,11 +217,17 @@ impl Digger {
             if wanted == Level::Easy || draft.cells[first] == 0 {
                 continue;
             }
-            self.try_blanking(std::slice::from_mut(draft), |_| index)?;
-            match (draft.cells[first] == 0).then(|| self.level(draft, wanted)) {
-                Some(level) if level == wanted => return Ok(true),
-                Some(level) if level > wanted => draft.restore(&self.orbits[index]),
-                _ => {}
+            self.check_interrupt()?;
+            // A puzzle that the techniques finish has one solution; only extreme ones need the engine.
+            draft.blank(&self.orbits[index]);
+            let level = self.level(draft, wanted);
+            if level > wanted {
+                draft.restore(&self.orbits[index]);
+            } else if level == Level::Extreme {
+                self.try_blanking(std::slice::from_mut(draft), |_| index)?;
+            }
+            if level == wanted && draft.cells[first] == 0 {
+                return Ok(true);
             }
         }
         Ok(wanted == Level::Easy)

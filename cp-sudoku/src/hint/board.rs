@@ -54,7 +54,8 @@ impl Geometry {
         let mut houses: Vec<Group> =
             groups.iter().filter(|g| g.cells.len() == size).cloned().collect();
         // A box of one row or one column is only that line again.
-        let is_line = |cells: &[usize]| matches!(cells[size - 1] - cells[0], span if span == size - 1 || span == size * (size - 1));
+        let is_line =
+            |cells: &[usize]| [size - 1, size * (size - 1)].contains(&(cells[size - 1] - cells[0]));
         houses.retain(|house| !(house.name.is_area() && is_line(&house.cells)));
         // People look in the boxes first.
         houses.sort_by_key(|house| !house.name.is_area());

@@ -1,6 +1,6 @@
 //! Verdicts and counts, against brute force.
 
-use cp_sudoku::{Cell, Grid, Rules, Sudoku, Variant, Verdict};
+use cp_sudoku::{Cell, Generator, Grid, Rules, Sudoku, Variant, Verdict};
 use fastrand::Rng;
 
 use crate::meaning::{count, scattered, size, solves, with_any_variants};
@@ -40,6 +40,17 @@ fn windows_lie_where_windoku_has_them() {
     let shaded = |row| (0..9).filter(move |&column| rules.is_in_window(Cell { row, column }));
     assert!((0..9).filter(|&row| shaded(row).eq([1, 2, 3, 5, 6, 7])).eq([1, 2, 3, 5, 6, 7]));
     assert!([0, 4, 8].into_iter().all(|row| shaded(row).count() == 0));
+}
+
+#[test]
+fn the_groups_that_windows_imply_lose_no_solution() {
+    let rules = Rules::CLASSIC.with(Variant::Windoku);
+    let solution = Generator::new(rules).next().unwrap().unwrap().solution;
+    let mut cells = solution.cells().to_vec();
+    cells[27..].fill(0);
+    cells[72..].copy_from_slice(&solution.cells()[72..]);
+    let found = Sudoku::new(rules).count(&Grid::new(cells.clone()).unwrap(), u64::MAX).unwrap();
+    assert_eq!(found.solutions, count(rules, &mut cells));
 }
 
 #[test]
