@@ -40,6 +40,16 @@ pub fn request() {
     flag().store(true, Ordering::Relaxed);
 }
 
+/// Stops the search at the deadline, if there is one.
+pub fn request_at(deadline: Option<Instant>) {
+    if let Some(deadline) = deadline {
+        thread::spawn(move || {
+            thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            request();
+        });
+    }
+}
+
 pub fn requested() -> bool {
     flag().load(Ordering::Relaxed)
 }

@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
-use std::thread;
+
 use std::time::{Duration, Instant};
 
 use cp_core::Options;
@@ -110,13 +109,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Exit, Failure> {
 
 impl Args {
     fn generator(&self, rules: Rules) -> Generator {
-        if let Some(deadline) = self.effort.deadline() {
-            let flag = interrupt::flag();
-            thread::spawn(move || {
-                thread::sleep(deadline.saturating_duration_since(Instant::now()));
-                flag.store(true, Ordering::Relaxed);
-            });
-        }
+        interrupt::request_at(self.effort.deadline());
         let generator = Generator::new(rules)
             .symmetry(self.symmetry.unwrap_or_default())
             .minimal(self.minimal)

@@ -82,12 +82,7 @@ pub fn run<J: Job>(job: &J, args: &PuzzleArgs, out: &mut Output) -> Result<Exit,
     let is_eager = is_stream && (args.json || !job.has_headings()) && !io::stdin().is_terminal();
     let second = if is_eager && intake.is_drained() { 0 } else { intake.read_ahead(room) };
 
-    if let Some(deadline) = args.effort.deadline() {
-        thread::spawn(move || {
-            thread::sleep(deadline.saturating_duration_since(Instant::now()));
-            interrupt::request();
-        });
-    }
+    interrupt::request_at(args.effort.deadline());
     let (options, threads) = (args.options(), args.effort.thread_count());
     let crew = Crew {
         job,
