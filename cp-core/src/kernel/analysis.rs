@@ -80,10 +80,10 @@ impl Analysis {
         Some(learned)
     }
 
-    /// The decisions that together make a true atom true.
-    pub fn decisions_behind(&mut self, kernel: &Kernel, atom: Atom) -> Vec<usize> {
+    /// The decisions that together make these true atoms true, by level, the latest first.
+    pub fn decisions_behind(&mut self, kernel: &Kernel, atoms: &[Atom]) -> Vec<usize> {
         self.begin(kernel);
-        kernel.locate(&[atom], &mut self.causes);
+        kernel.locate(atoms, &mut self.causes);
         let mut levels = Vec::new();
         for at in (1..kernel.cx.trail.end().0).rev().map(Position) {
             while let Some(cause) = self.causes.pop() {

@@ -107,6 +107,12 @@ impl Kernel {
         self.cx.trail.level()
     }
 
+    /// Its variables, literals, propagators and edges, which is about its bytes over 150.
+    pub fn size(&self) -> u64 {
+        let parts = 2 * self.cx.var_count() + self.cx.literals.pair_count() + 2 * self.slots.len();
+        (parts + self.edges.all.len() / 2 + self.clauses.arena.len() / 20) as u64
+    }
+
     pub fn mode(&self) -> Mode {
         self.cx.mode
     }

@@ -50,6 +50,7 @@ impl Poster<'_> {
     pub fn linear_le(&mut self, linear: &Linear) {
         let linear = self.without_fixed(linear);
         if !self.special_inequality(&linear) {
+            let linear = self.by_parts(linear, false);
             let guard = self.guard;
             if self.fits_64_bits(&linear) {
                 self.always().propagator(LinearLe::<i64> { sum: Inequality::new(&linear), guard });
@@ -64,6 +65,11 @@ impl Poster<'_> {
         if let Some(atom) = as_equality(&linear) {
             return self.clause([atom]);
         }
+        let linear = if self.strength == Some(Strength::Domain) {
+            linear
+        } else {
+            self.by_parts(linear, true)
+        };
         let all_flags = linear.terms.iter().all(|&(_, x)| self.width(x) == 1);
         if self.is_guarded() || all_flags || self.as_views(&linear).is_some() {
             self.linear_le(&linear);
@@ -96,6 +102,32 @@ impl Poster<'_> {
         }
         let guard = self.guard;
         self.always().propagator(LinearNe { linear, guard });
+    }
+
+    /// Gives a long sum's parts variables of their own. A change then costs the square root of its
+    /// length, and learned clauses can speak of a whole part.
+    fn by_parts(&mut self, linear: Linear, is_exact: bool) -> Linear {
+        if !self.learns()
+            || linear.terms.len() <= knob!("PARTS", LONGEST_SUM) as usize
+            || !self.fits_64_bits(&linear)
+        {
+            return linear;
+        }
+        let parts = linear.terms.chunks(linear.terms.len().isqrt()).map(|terms| {
+            let unit = terms.iter().fold(0, |unit, term| gcd(unit, term.0));
+            let terms: Vec<_> = terms.iter().map(|&(weight, x)| (weight / unit, x)).collect();
+            let least: i64 = terms.iter().map(|&(weight, x)| weight * self.lower(x)).sum();
+            let most: i64 = terms.iter().map(|&(weight, x)| weight * self.upper(x)).sum();
+            let part = self.new_var(least..=most).signed;
+            let definition = Linear { terms: [terms, vec![(1, -part)]].concat(), constant: 0 };
+            if is_exact {
+                self.always().linear_eq(&definition)
+            } else {
+                self.always().linear_le(&definition)
+            }
+            (unit, part)
+        });
+        Linear { terms: parts.collect(), constant: linear.constant }
     }
 
     /// Posts it if it is a clause, an at-most-one or an edge.

@@ -10,6 +10,7 @@ use crate::kernel::{Atom, Claim, Domains, VarId, View};
 
 /// A larger domain does not get a column for each value.
 const MOST_VALUES: u64 = 300;
+const FEW_VALUES: u64 = 8;
 /// Past this many coefficients, the remaining constraints are left out.
 const MOST_ENTRIES: usize = 400_000;
 
@@ -50,11 +51,7 @@ pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: VarId) -> Program 
 impl Linearizer<'_> {
     fn constraint(&mut self, Posted { primitive, guard, .. }: &Posted) {
         match primitive {
-            Primitive::Clause(atoms) => {
-                let atoms = atoms.iter().copied().chain([!*guard]);
-                let missing = atoms.fold(Sum::constant(1), |sum, a| sum.plus(-1, &self.atom(a)));
-                self.at_most_zero(missing);
-            }
+            Primitive::Clause(atoms) => self.clause(atoms.iter().copied().chain([!*guard])),
             Primitive::LinearLe(linear) => self.linear(linear, *guard, false),
             Primitive::LinearEq(linear) => self.linear(linear, *guard, true),
             _ if self.domains.is_true(*guard) => self.global(primitive),
@@ -121,7 +118,12 @@ impl Linearizer<'_> {
         let is_wide = |term: &(i64, _)| self.domains.size(View::from(term.1)) > 2;
         let is_precedence = linear.terms.len() == 2 && linear.terms.iter().all(is_wide);
         if is_precedence && !self.domains.is_true(guard) {
-            return; // It would say next to nothing while its guard is a fraction.
+            // As one row it would say next to nothing while its guard is a fraction.
+            self.pair(linear, guard);
+            if is_equation {
+                self.pair(&linear.clone().mirrored(), guard);
+            }
+            return;
         }
         let start = Sum::constant(-linear.constant);
         let sum = linear.terms.iter().fold(start, |sum, &(w, x)| sum.plus(w, &self.view(x.into())));
@@ -132,6 +134,26 @@ impl Linearizer<'_> {
             self.guarded(Sum::default().plus(-1, &sum), guard);
         }
         self.guarded(sum, guard);
+    }
+
+    /// An inequality over two small domains, as a clause for each bound of the first.
+    fn pair(&mut self, linear: &Linear, guard: Atom) {
+        let [(v, x), (w, y)] =
+            [0, 1].map(|at| (i128::from(linear.terms[at].0), View::from(linear.terms[at].1)));
+        if self.domains.size(x).max(self.domains.size(y)) <= FEW_VALUES {
+            for value in self.domains.values(x) {
+                let room = (linear.constant - v * i128::from(value)).div_euclid(w);
+                let ceiling = y.at_most(room.clamp((-i64::MAX).into(), i64::MAX.into()) as i64);
+                self.clause([!guard, !x.at_least(value), ceiling].into_iter());
+            }
+        }
+    }
+
+    fn clause(&mut self, atoms: impl Iterator<Item = Atom> + Clone) {
+        if !atoms.clone().any(|atom| self.domains.is_true(atom)) {
+            let missing = atoms.fold(Sum::constant(1), |sum, atom| sum.plus(-1, &self.atom(atom)));
+            self.at_most_zero(missing);
+        }
     }
 
     /// `guard → a ≤ b`.

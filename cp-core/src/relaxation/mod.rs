@@ -29,6 +29,7 @@ const WORK_AT_A_NODE: u64 = 1_000_000;
 const CUTS_PER_ROUND: usize = 40;
 
 pub(crate) struct Relaxation {
+    pub failures: u64,
     program: Program,
     goal: View,
     simplex: Simplex,
@@ -77,7 +78,8 @@ impl Propagator for Shared {
     }
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
-        self.lock().propagate(cx)
+        let mut relaxation = self.lock();
+        relaxation.propagate(cx).inspect_err(|_| relaxation.failures += 1)
     }
 
     fn explain(&self, cue: u32, then: &Past, because: &mut Vec<Atom>) {
@@ -110,6 +112,7 @@ impl Relaxation {
         costs[0] = goal.signed.orient(1) as f64 * column_scales[0];
         let rows = std::mem::take(&mut program.rows);
         let mut relaxation = Self {
+            failures: 0,
             program,
             goal,
             simplex: Simplex::new(costs),

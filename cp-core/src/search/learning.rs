@@ -74,8 +74,8 @@ pub(super) struct Searcher {
     lemmas_read: usize,
     next_forgetting: u64,
     forgettings: u64,
-    /// The mean glue of recent clauses, and of all.
-    glues: [f64; 2],
+    /// The levels that its clauses spanned, added up.
+    pub total_glue: u64,
 }
 
 const FIRST_FORGETTING: u64 = paced(2_000);
@@ -111,7 +111,7 @@ impl Searcher {
             lemmas_read: 0,
             next_forgetting: FIRST_FORGETTING,
             forgettings: 0,
-            glues: [0.0; 2],
+            total_glue: 0,
             kernel,
         })
     }
@@ -134,7 +134,6 @@ impl Searcher {
     }
 
     pub fn dive(&mut self, board: &Board, dive: Dive) -> Running<End> {
-        let mut earliest = self.conflicts + knob!("GMIN", 30) as u64;
         loop {
             board.ledger.tally(&mut self.effort, &mut self.kernel)?;
             if !self.propagate(board)? {
@@ -145,16 +144,6 @@ impl Searcher {
             }
             if self.conflicts >= dive.until_conflicts {
                 return Ok(End::OutOfConflicts);
-            }
-            if knob!("GLUCOSE", 0) > 0.0
-                && dive.style != Style::Model
-                && !self.is_local
-                && dive.assumptions.is_empty()
-                && self.conflicts >= earliest
-                && self.glues[0] > knob!("GLUCOSE", 0) * self.glues[1]
-            {
-                earliest = self.conflicts + knob!("GMIN", 30) as u64;
-                self.backtrack(0);
             }
             if self.kernel.cx.work >= dive.until_work {
                 return Ok(End::OutOfWork);
@@ -202,9 +191,7 @@ impl Searcher {
                 self.outbox.push(Lemma { author: self.id, atoms: atoms.collect() });
             }
         }
-        for (mean, window) in self.glues.iter_mut().zip([knob!("FAST", 32), 4096.0]) {
-            *mean += (f64::from(learned.glue) - *mean) / window.min(self.conflicts as f64);
-        }
+        self.total_glue += u64::from(learned.glue);
         self.backtrack(self.kernel.level());
         true
     }
@@ -225,9 +212,13 @@ impl Searcher {
         Some(at)
     }
 
+    pub fn decisions_behind(&mut self, atoms: &[Atom]) -> Vec<usize> {
+        self.analysis.decisions_behind(&self.kernel, atoms)
+    }
+
     /// The false assumption, and the earlier ones that made it so.
     fn core(&mut self, assumptions: &[Atom], broken: usize) -> Vec<usize> {
-        let levels = self.analysis.decisions_behind(&self.kernel, !assumptions[broken]);
+        let levels = self.decisions_behind(&[!assumptions[broken]]);
         levels.into_iter().rev().map(|level| self.assumed[level - 1]).chain([broken]).collect()
     }
 
@@ -316,9 +307,6 @@ impl Searcher {
         if let Some(goal) = board.goal() {
             board.raise_floor(self.kernel.cx.min(goal))?;
         }
-        if self.conflicts >= self.next_forgetting {
-            self.forget();
-        }
         Ok(true)
     }
 
@@ -345,7 +333,11 @@ impl Searcher {
         self.next_forgetting
     }
 
-    fn forget(&mut self) {
+    /// At the root's fixpoint.
+    pub fn forget_if_due(&mut self) {
+        if self.conflicts < self.next_forgetting {
+            return;
+        }
         self.kernel.forget();
         self.forgettings += u64::from(!self.is_local);
         self.next_forgetting = self.conflicts

@@ -4,7 +4,7 @@ use super::board::Board;
 use super::learning::Searcher;
 use super::plain::Plain;
 use super::strategies::{Cores, Improve, Prover, Relax, Strategy};
-use super::{Running, paced, split};
+use super::{Running, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -45,7 +45,6 @@ impl Member {
             Some(search) => search,
             none => none.insert(self.role.start(board, self.id)?),
         };
-        let length = length.max(paced(60) * board.problem.flat.domains.len() as u64);
         let before = search.work();
         let has_progressed = match search {
             Search::Learning(strategy, searcher) => {
@@ -71,6 +70,24 @@ impl Member {
         Ok(spent)
     }
 
+    pub fn is_spent(&self) -> bool {
+        matches!(&self.search, Some(Search::Learning(strategy, _)) if strategy.is_spent())
+    }
+
+    /// How large its kernel is, in the units of [`Kernel::size`](crate::kernel::Kernel::size).
+    pub fn size(&self) -> u64 {
+        match &self.search {
+            Some(Search::Learning(_, searcher)) => searcher.kernel.size(),
+            Some(Search::Plain(plain)) => plain.kernel.size(),
+            None => 0,
+        }
+    }
+
+    /// Whether it is worth one more copy of a kernel that is huge.
+    pub fn is_vital(&self) -> bool {
+        self.search.is_some() || matches!(self.role, Role::Prove(_) | Role::Improve)
+    }
+
     pub fn share(&self, board: &Board, team_spent: u64) -> f64 {
         // The longer a proof fails to come, the more it matters to have a good solution.
         let age = (team_spent as f64 / knob!("AGE", 1e9)).min(1.0);
@@ -87,9 +104,7 @@ impl Member {
             Role::Assist => 0.4,
             Role::Improve => knob!("LNS", 1) * (0.05 + age + 0.8 * self.success),
             Role::Cores => knob!("CORES", 1) * (0.02 + 0.5 * self.success),
-            Role::Relax => {
-                knob!("LP", 1) * (0.01 + 0.5 * self.success + knob!("LPW", 4) * promise.powi(4))
-            }
+            Role::Relax => knob!("LP", 1) * (0.01 + 0.5 * self.success + knob!("LPW", 4) * promise),
             Role::Exhaust if board.goal().is_none() => knob!("DFS", 1) * (0.2 + promise),
             Role::Exhaust => knob!("DFS", 1) * (0.02 + 0.2 * self.success + promise * promise),
         }

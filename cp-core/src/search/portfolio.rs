@@ -11,13 +11,18 @@ use crate::SearchMode;
 pub(super) const TURN: u64 = paced(400_000);
 /// Other threads start once the first has had this many turns, so easy models never pay for them.
 const TURNS_ALONE: u64 = 2;
+const WORK_PER_PART: u64 = 30;
+/// A kernel of this size takes some 60 MB, too much to give every strategy its own.
+const HUGE: u64 = 400_000;
 
 /// The members that share one thread.
 struct Team<'a, 'l> {
     board: &'a Board<'a, 'l>,
-    /// Each with the work that it is owed. The one owed most goes next.
+    /// Each with the turns that it is owed. The one owed most goes next.
     members: Vec<(Member, f64)>,
     spent: u64,
+    /// The size of the first kernel, once that is built.
+    size: Option<u64>,
 }
 
 /// Runs until the board is settled or a limit comes. `fall_back` serves if learning cannot.
@@ -66,12 +71,9 @@ impl<'a, 'l> Team<'a, 'l> {
     fn new(board: &'a Board<'a, 'l>, thread: usize, roles: &[Role]) -> Self {
         // Each starts later than the one before, by which time an easy model is solved.
         let members = roles.iter().enumerate().map(|(index, &role)| {
-            (
-                Member::new(role, 8 * thread + index),
-                -knob!("DELAY", 1) * (TURN * index as u64) as f64,
-            )
+            (Member::new(role, 8 * thread + index), -knob!("DELAY", 1) * index as f64)
         });
-        Self { board, members: members.collect(), spent: 0 }
+        Self { board, members: members.collect(), spent: 0, size: None }
     }
 
     fn play(&mut self, turns: u64) -> Running {
@@ -84,20 +86,24 @@ impl<'a, 'l> Team<'a, 'l> {
         let members = &mut self.members;
         let next = (0..members.len()).min_by(|&a, &b| members[b].1.total_cmp(&members[a].1));
         let next = next.ok_or(Interruption::TrailFull)?;
-        let spent = match members[next].0.take_turn(self.board, TURN.max(self.spent / 200)) {
-            Err(Interruption::TrailFull) => {
-                members.remove(next).0.settle_effort(self.board);
-                return Ok(());
-            }
-            outcome => outcome?,
-        };
+        // Building a kernel must not cost much more than a turn does.
+        let shortest = TURN.max(paced(WORK_PER_PART) * self.size.unwrap_or(0));
+        let turn = members[next].0.take_turn(self.board, shortest.max(self.spent / 200));
+        if turn == Err(Interruption::TrailFull) || members[next].0.is_spent() {
+            members.remove(next).0.settle_effort(self.board);
+            return Ok(());
+        }
+        let spent = turn?;
         self.spent += spent;
         let shares: Vec<_> = members.iter().map(|m| m.0.share(self.board, self.spent)).collect();
-        let total: f64 = shares.iter().sum();
+        let (total, turns) = (shares.iter().sum::<f64>(), spent as f64 / shortest as f64);
         for ((_, owed), share) in members.iter_mut().zip(shares) {
-            *owed += spent as f64 * share / total;
+            *owed += turns * share / total;
         }
-        members[next].1 -= spent as f64;
+        members[next].1 -= turns;
+        if *self.size.get_or_insert_with(|| members[next].0.size()) > HUGE {
+            members.retain(|(member, _)| member.is_vital());
+        }
         Ok(())
     }
 }

@@ -121,6 +121,10 @@ impl Cores {
 }
 
 impl Strategy for Cores {
+    fn is_spent(&self) -> bool {
+        self.is_useless
+    }
+
     fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool> {
         let (floor, cost) = (board.floor(), board.cost());
         while !self.is_useless && searcher.kernel.cx.work < until_work {

@@ -215,6 +215,7 @@ impl Strategy for Improve {
             }
             self.follow(board);
             searcher.restart(board, None)?;
+            searcher.forget_if_due();
             let is_ready = |&arm: &usize| {
                 self.current.is_some() || matches!(self.arms[arm].method, Method::Suggest(_))
             };

@@ -7,6 +7,7 @@ mod probe;
 mod prover;
 mod relax;
 mod schedule;
+mod vivify;
 
 pub(super) use cores::Cores;
 pub(super) use improve::Improve;
@@ -22,6 +23,11 @@ pub(super) trait Strategy: Send {
     /// Works until its kernel's count of work reaches `until_work`, or a little beyond, unless it
     /// has nothing to do. Says whether it made progress that deserves more turns.
     fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool>;
+
+    /// Whether it has nothing more to give, and its kernel can be freed.
+    fn is_spent(&self) -> bool {
+        false
+    }
 
     /// From 0 to 1: how well it seems to suit the problem, apart from its progress.
     fn promise(&self, _board: &Board) -> f64 {

@@ -14,6 +14,8 @@ pub(in crate::search) struct Relax {
     prover: Prover,
     /// The bound at the root from propagation alone, and with the relaxation.
     bounds: (f64, f64),
+    /// Below 1 if the relaxation finds few of the conflicts of its own search.
+    bite: f64,
     rounds: u32,
     /// Rounds in a row that hardly raised the bound.
     idle_rounds: u32,
@@ -39,16 +41,17 @@ impl Relax {
                 kernel.add_propagator(Box::new(shared), crate::kernel::Atom::TRUE, None),
             )
         });
-        let styles = match knob!("LPSTYLE", 0) as u32 {
-            0 => vec![Style::Relaxation],
-            1 => vec![Style::Relaxation, Style::Literals],
-            _ => vec![Style::Literals],
+        let styles: &[Style] = match knob!("LPSTYLE", 0) as u32 {
+            0 => &[Style::Relaxation],
+            1 => &[Style::Relaxation, Style::Literals],
+            _ => &[Style::Literals],
         };
         let prover = Prover::with(Schedule::of(styles), false);
         Ok(Self {
             relaxation,
             prover,
             bounds: (bound, bound),
+            bite: 1.0,
             rounds: 0,
             idle_rounds: 0,
             is_cutting: true,
@@ -89,6 +92,10 @@ impl Relax {
 }
 
 impl Strategy for Relax {
+    fn is_spent(&self) -> bool {
+        self.relaxation.is_none()
+    }
+
     fn run(&mut self, searcher: &mut Searcher, board: &Board, until_work: u64) -> Running<bool> {
         if self.relaxation.is_none() {
             return Ok(false);
@@ -104,13 +111,17 @@ impl Strategy for Relax {
             self.tighten_root(searcher, board)?;
             self.next_cleaning = searcher.conflicts + 300 + searcher.conflicts / 4;
         }
-        self.prover.run(searcher, board, until_work)
+        let has_improved = self.prover.run(searcher, board, until_work)?;
+        let own = self.relaxation.as_ref().map_or(0, |(shared, _)| shared.lock().failures);
+        self.bite =
+            (knob!("BITE", 3) * (own + 10) as f64 / (searcher.conflicts + 1) as f64).min(1.0);
+        Ok(has_improved)
     }
 
     /// How much of the gap that propagation leaves the relaxation has closed.
     fn promise(&self, board: &Board) -> f64 {
         let (plain, relaxed) = self.bounds;
         let cost = board.cost().map_or(2.0 * relaxed - plain, |cost| cost as f64);
-        ((relaxed - plain) / (cost - plain).max(1.0)).clamp(0.0, 1.0)
+        ((relaxed - plain) / (cost - plain).max(1.0)).clamp(0.0, 1.0).powi(4) * self.bite
     }
 }

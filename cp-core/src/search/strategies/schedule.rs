@@ -3,62 +3,85 @@
 use crate::SearchMode;
 use crate::search::board::Board;
 use crate::search::learning::{Dive, Searcher, Style};
+use crate::search::paced;
 
-const CONFLICTS_PER_UNIT: u64 = crate::search::paced(100);
 /// The caller's starting values are followed for this many conflicts.
 const PATIENCE_WITH_START: u64 = 2_000;
 
 pub(in crate::search) struct Schedule {
-    styles: Vec<Style>,
+    records: Vec<Record>,
+    /// The conflicts of the shortest dive.
+    unit: u64,
+    steers: bool,
+    /// The last dive's record, and the searcher's conflicts and glue when it began.
+    last: Option<(usize, u64, u64)>,
+}
+
+struct Record {
+    style: Style,
     dives: u64,
+    /// Fading sums over its dives.
+    conflicts: f64,
+    glue: f64,
+    /// Its conflicts, each divided by the style's weight then. The lowest dives next.
+    pass: f64,
 }
 
 impl Schedule {
     /// Different variants search differently.
     pub fn new(board: &Board, variant: usize) -> Self {
         let is_advised = !board.problem.flat.branches.is_empty();
-        let styles = match (board.ledger.options.search, variant % 3) {
-            (SearchMode::Model, _) => vec![Style::Model],
-            _ if variant == 0 && knob!("STYLES", 0) > 0.0 => (knob!("STYLES", 0) as u64)
-                .to_string()
-                .bytes()
-                .map(|b| [Style::Model, Style::Literals, Style::Variables][(b - b'1') as usize])
-                .collect(),
-            (SearchMode::Auto, 0) if is_advised => vec![Style::Model, Style::Literals],
-            (_, 1) => vec![Style::Variables],
-            _ => vec![Style::Literals],
+        let styles: &[Style] = match (board.ledger.options.search, variant % 4) {
+            (SearchMode::Model, _) => &[Style::Model],
+            (SearchMode::Auto, 0) if is_advised && knob!("THREE", 0) > 0.0 => {
+                &[Style::Model, Style::Literals, Style::Variables]
+            }
+            (SearchMode::Auto, 0) if is_advised => &[Style::Model, Style::Literals],
+            (_, 1 | 3) => &[Style::Literals, Style::Variables],
+            _ => &[Style::Literals],
         };
-        Self::of(styles)
+        let unit = Self::of(styles).unit << (variant / 2 % 3);
+        Self { unit, steers: variant % 4 != 3, ..Self::of(styles) }
     }
 
-    /// Takes turns between these styles.
-    pub fn of(styles: Vec<Style>) -> Self {
-        Self { styles, dives: 0 }
+    /// Takes turns between these styles, favouring those whose clauses span fewer levels.
+    pub fn of(styles: &[Style]) -> Self {
+        let record = |&style| Record { style, dives: 0, conflicts: 1.0, glue: 1.0, pass: 0.0 };
+        let unit = paced(knob!("LUBY", 32) as u64);
+        Self { records: styles.iter().map(record).collect(), unit, steers: true, last: None }
     }
 
-    /// The searcher must be at the root.
+    /// The searcher must be at the root's fixpoint.
     pub fn next(&mut self, searcher: &mut Searcher, board: &Board) -> Dive<'static> {
+        searcher.forget_if_due();
         if searcher.conflicts > PATIENCE_WITH_START || board.cost().is_some() {
             searcher.brancher.wish(Vec::new(), &mut searcher.kernel.cx);
         }
-        let count = self.styles.len() as u64;
-        let style = self.styles[(self.dives % count) as usize];
-        let until_conflicts = match self.styles[..] {
+        self.account(searcher);
+        let passes = self.records.iter().map(|record| record.pass).enumerate();
+        let at = passes.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at);
+        self.last = Some((at, searcher.conflicts, searcher.total_glue));
+        self.records[at].dives += 1;
+        let Record { style, dives, .. } = self.records[at];
+        let until_conflicts = match board.ledger.options.search {
             // A fixed order gains nothing from restarts, but clauses are only forgotten at the root.
-            [Style::Model] => searcher.next_forgetting(),
-            _ => {
-                searcher.conflicts
-                    + knob!("LUBY", CONFLICTS_PER_UNIT) as u64 * luby(self.dives / count + 1)
-            }
+            SearchMode::Model if style == Style::Model => searcher.next_forgetting(),
+            _ => searcher.conflicts + self.unit * luby(dives),
         };
-        self.dives += 1;
-        Dive {
-            assumptions: &[],
-            style,
-            steers: knob!("STEER", 1) > 0.0,
-            until_conflicts,
-            until_work: u64::MAX,
-        }
+        Dive { assumptions: &[], style, steers: self.steers, until_conflicts, until_work: u64::MAX }
+    }
+
+    fn account(&mut self, searcher: &Searcher) {
+        let Some((at, conflicts, glue)) = self.last else { return };
+        let (record, conflicts) = (&mut self.records[at], (searcher.conflicts - conflicts) as f64);
+        record.conflicts = 0.9 * record.conflicts + conflicts;
+        record.glue = 0.9 * record.glue + (searcher.total_glue - glue) as f64;
+        let mean = |record: &Record| (record.glue / record.conflicts).max(1.0);
+        let least = self.records.iter().map(mean).fold(f64::MAX, f64::min);
+        let record = &mut self.records[at];
+        let handicap = if record.style == Style::Literals { 1.0 } else { knob!("HANDICAP", 2) };
+        record.pass +=
+            (conflicts + 1.0) * handicap * (mean(record) / least).powf(knob!("ADAPT", 0)).min(4.0);
     }
 }
 
