@@ -13,6 +13,8 @@ mod sum;
 
 pub(crate) use presolve::Recovery;
 
+pub(crate) use sum::gcd;
+
 use crate::flat::Flat;
 use crate::stop::Stop;
 use crate::{Error, Model, Strength};

@@ -11,7 +11,7 @@ pub(super) fn exact<T>(value: Option<T>) -> Step<T> {
     value.ok_or(Halt::Overflow)
 }
 
-pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

@@ -2,6 +2,7 @@
 
 use super::Poster;
 use crate::Strength;
+use crate::compile::gcd;
 use crate::flat::Linear;
 use crate::kernel::{Atom, Signed, View};
 use crate::propagators::common::clamp;
@@ -30,6 +31,8 @@ impl Linear {
         Self { terms: terms.collect(), constant }
     }
 }
+
+const LONGEST_SUM: usize = 100;
 
 impl Poster<'_> {
     /// `Σ weight · view ≤ limit`.
@@ -114,7 +117,7 @@ impl Poster<'_> {
             return linear;
         }
         let parts = linear.terms.chunks(linear.terms.len().isqrt()).map(|terms| {
-            let unit = terms.iter().fold(0, |unit, term| gcd(unit, term.0));
+            let unit = terms.iter().fold(0, |unit, term| gcd(unit, term.0 as u64)) as i64;
             let terms: Vec<_> = terms.iter().map(|&(weight, x)| (weight / unit, x)).collect();
             let least: i64 = terms.iter().map(|&(weight, x)| weight * self.lower(x)).sum();
             let most: i64 = terms.iter().map(|&(weight, x)| weight * self.upper(x)).sum();

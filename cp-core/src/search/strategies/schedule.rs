@@ -81,7 +81,7 @@ impl Schedule {
         let record = &mut self.records[at];
         let handicap = if record.style == Style::Literals { 1.0 } else { knob!("HANDICAP", 2) };
         record.pass +=
-            (conflicts + 1.0) * handicap * (mean(record) / least).powf(knob!("ADAPT", 0)).min(4.0);
+            (conflicts + 1.0) * handicap * (mean(record) / least).powf(knob!("ADAPT", 2)).min(4.0);
     }
 }
 
