@@ -16,5 +16,9 @@ export default [
       ],
     },
   },
-  { files: ["test/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["test/**"],
+    languageOptions: { globals: globals.node },
+    rules: { "no-restricted-properties": "off" },
+  },
 ];

@@ -2,6 +2,8 @@
 
 mod check;
 #[cfg(unix)]
+mod course;
+#[cfg(unix)]
 mod docs;
 mod flatzinc;
 mod gallery;

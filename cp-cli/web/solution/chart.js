@@ -19,7 +19,7 @@ export const LETTER = 8;
 export function scaleOf(values, from, to, finest = 1) {
   const low = values.reduce((a, b) => Math.min(a, b));
   const span = values.reduce((a, b) => Math.max(a, b)) - low || finest;
-  const rough = Math.max((span * 60) / Math.abs(to - from), finest);
+  const rough = Math.max((span * (to < from ? 28 : 60)) / Math.abs(to - from), finest);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.ceil(low / step);

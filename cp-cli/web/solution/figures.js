@@ -6,6 +6,8 @@ import { LETTER, WIDTH, axisAcross, axisUp, box, chart, indexIn, label, scaleOf 
 /** @import { Packing, Sample, Schedule, Task, Tour } from "./data.js" */
 
 const ROW = 30;
+/** Where time starts, so that charts above one another line up. */
+const LEFT = 120;
 
 /**
  * @param {{name: string, tasks: Task[]}[]} rows
@@ -17,7 +19,7 @@ export function gantt(rows) {
     [...new Set(tasks.map((task) => task.group))].map((group, at) => [group, at]),
   );
   const left = Math.min(
-    rows.reduce((most, row) => Math.max(most, row.name.length), 0) * LETTER + 16,
+    rows.reduce((most, row) => Math.max(most, row.name.length * LETTER + 16), LEFT),
     300,
   );
   const time = scaleOf(
@@ -61,7 +63,7 @@ export function usage({ tasks, capacity }) {
   changes.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const time = scaleOf(
     changes.map(([when]) => when),
-    60,
+    LEFT,
     WIDTH - 20,
   );
   const load = scaleOf([0, capacity ?? 1], 130, 20);
@@ -70,9 +72,9 @@ export function usage({ tasks, capacity }) {
   const top = load(capacity ?? 1);
   return chart("usage", 156, [
     ...axisAcross(time, top, 130),
-    ...axisUp(load, 60, WIDTH - 20),
-    svg("path", { d: `M60 130${outline.join("")}Z`, class: "area" }),
-    svg("path", { d: `M60 ${top}H${WIDTH - 20}`, class: "bound" }),
+    ...axisUp(load, LEFT, WIDTH - 20),
+    svg("path", { d: `M${LEFT} 130${outline.join("")}Z`, class: "area" }),
+    svg("path", { d: `M${LEFT} ${top}H${WIDTH - 20}`, class: "bound" }),
     label(WIDTH - 20, top - 10, `capacity ${capacity}`, "end"),
   ]);
 }
@@ -122,7 +124,7 @@ export function toured({ stops }) {
   for (let at = first; at >= 0 && (at !== first || order.length === 0); at = stops[at].next)
     order.push(at);
   const radius = Math.min(Math.max(order.length * 6, 130), 330);
-  const centre = radius + 100;
+  const centre = radius + (order.length <= 20 ? 50 : 100);
   const turn = 360 / order.length;
   const parts = order.map((stop, place) => {
     const angle = place * turn - 90;

@@ -21,6 +21,14 @@ function holds(domain, place) {
 
 /**
  * @param {string[]} labels
+ * @returns {number}
+ */
+function longest(labels) {
+  return Math.max(1, ...labels.map((label) => label.length));
+}
+
+/**
+ * @param {string[]} labels
  * @returns {string[]} Names cut as short as still tells them apart. Numbers stay whole.
  */
 function abbreviated(labels) {
@@ -72,16 +80,23 @@ function bar({ width }, now, before) {
  */
 function inGrid(variable, now, before) {
   const { values } = variable;
-  const few = values && values.length <= MOST_IN_A_CELL ? abbreviated(values) : null;
-  const value = html("b", { class: "value", "--length": now.text.length }, [now.text]);
-  if (now.fixed && now === before) return value;
-  if (!few)
+  if (now.fixed && now === before) {
+    const length = longest(values ?? [now.text, "00"]);
+    return html("b", { class: "value", "--length": length }, [now.text]);
+  }
+  if (!values || values.length > MOST_IN_A_CELL) {
     return html("div", { class: "wide", "--length": now.text.length }, bar(variable, now, before));
+  }
+  // A few words fit whole, one above the other.
+  const isStacked = values.length <= 4 && longest(values) > 2 && longest(values) <= 8;
+  const labels = isStacked ? values : abbreviated(values);
+  const across = isStacked ? 1 : Math.ceil(Math.sqrt(labels.length));
   const shape = {
-    "--across": Math.ceil(Math.sqrt(few.length)),
-    "--length": Math.max(...few.map((l) => l.length)),
+    "--across": across,
+    "--down": Math.max(Math.ceil(labels.length / across), 3),
+    "--length": longest(labels),
   };
-  return html("div", { class: "candidates", ...shape }, candidates(few, now, before));
+  return html("div", { class: "candidates", ...shape }, candidates(labels, now, before));
 }
 
 /**
@@ -134,12 +149,12 @@ export class DomainView {
       ]);
     if (panel.columns)
       return html("figure", {}, [html("h3", {}, [panel.name]), gridOf(panel, cell)]);
-    const longest = Math.max(
+    const widest = Math.max(
       ...panel.cells.map((variable) => this.trace.variables[variable].values?.length ?? 1),
     );
     const size = {
       "--rows": this.trace.panels.length > 1 ? 20 : panel.cells.length,
-      "--columns": longest,
+      "--columns": widest,
     };
     return html("figure", {}, [html("table", { class: "list", ...size }, panel.cells.map(row))]);
   }

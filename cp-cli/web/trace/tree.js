@@ -266,16 +266,15 @@ export class TreeView {
         this.#point(node),
         this.#point(this.timeline.nodes[node.parent]),
       ];
-      if (y < 0 || fromY > height) continue;
+      if ((y + fromY) / 2 < em / 2 || fromY > height) continue;
       const text = this.trace.texts[label];
       const length = pen.measureText(text).width;
       // On the outer side of the edge, where it hides the least.
       const middle = x + Math.max(Math.min((fromX - x) / 2, 2 * em), -2 * em);
-      const wanted = x < fromX ? middle - length - 0.9 * em : middle + 0.9 * em;
-      const [left, level] = [
-        Math.max(Math.min(wanted, width - length - 4), 4),
-        (y + fromY) / 2 - 0.1 * em,
-      ];
+      const leftwards = middle - length - 0.9 * em;
+      const rightwards = Math.min(middle + 0.9 * em, width - length - 4);
+      const left = x < fromX && leftwards > 0 ? leftwards : rightwards;
+      const level = (y + fromY) / 2 - 0.1 * em;
       Object.assign(pen, { fillStyle: card, globalAlpha: 0.85 });
       pen.fillRect(left - 2, level - 0.5 * em, length + 4, em);
       Object.assign(pen, { fillStyle: ink, globalAlpha: 1 });

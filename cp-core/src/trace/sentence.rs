@@ -214,7 +214,11 @@ impl Claim<'_> {
         let has_names = left.min().is_some_and(|v| subject.value(v, words) != v.to_string());
         if let Some(value) = stating(Relation::Equal).next() {
             (true, subject.value(value, words))
-        } else if (removes || has_names) && !gone.is_empty() && gone.size() < left.size() {
+        } else if (removes || has_names)
+            && !gone.is_empty()
+            && gone.size() <= left.size()
+            && left.size() > 1
+        {
             (false, values(&gone))
         } else if (removes || has_names || left.size() == 1) && !left.is_empty() {
             (true, values(left))
