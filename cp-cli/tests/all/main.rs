@@ -12,5 +12,6 @@ mod reasoning;
 mod solve;
 #[cfg(unix)]
 mod stopping;
+mod sudoku_stream;
 mod sudoku_toolkit;
 mod support;

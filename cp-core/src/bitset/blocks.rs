@@ -4,7 +4,7 @@
 //! *block* is `n` disjoint tight groups (its rows) and `n` others (its columns) over the same
 //! values, in which every row meets every column in a *segment* of `s` variables.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::lanes::Bits;
 use super::statement::Statement;
@@ -22,13 +22,22 @@ pub(super) struct Block {
     pub values: Bits,
     /// The segments, row by row.
     pub vars: Vec<Slot>,
+    segments_before: usize,
+}
+
+impl Block {
+    /// The positions of its segments among those of all blocks.
+    #[inline(always)]
+    pub fn segments(&self) -> Range<usize> {
+        self.segments_before..self.segments_before + self.n * self.n
+    }
 }
 
 /// The blocks, and the positions of the groups that are in none.
 pub(super) fn find(statement: &Statement) -> (Vec<Block>, Vec<usize>) {
     let graph = Graph::new(statement);
     let count = graph.tight.len();
-    let mut blocks = Vec::new();
+    let mut blocks: Vec<Block> = Vec::new();
     let mut is_loose = vec![true; statement.groups.len()];
     let mut share_a_block = vec![false; count * count];
     for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
@@ -45,7 +54,8 @@ pub(super) fn find(statement: &Statement) -> (Vec<Block>, Vec<usize>) {
             is_loose[graph.tight[column].group] = false;
         }
         let values = graph.tight[a].values;
-        blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars });
+        let segments_before = blocks.last().map_or(0, |block| block.segments().end);
+        blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars, segments_before });
     }
     (blocks, (0..is_loose.len()).filter(|&group| is_loose[group]).collect())
 }

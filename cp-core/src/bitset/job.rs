@@ -13,7 +13,8 @@ pub(crate) struct Limits {
     /// The most solutions wanted: at least 1.
     pub solutions: u64,
     pub failures: u64,
-    /// Give up, for another engine to try, after about this many failures for each solution.
+    /// Give up, for another engine to try, after this many failures, and as many again for every
+    /// four solutions.
     pub patience: u64,
 }
 
@@ -33,7 +34,7 @@ impl Limits {
     /// The failures allowed to an instance with this many solutions.
     #[inline(always)]
     pub(super) fn allowance(&self, solutions: u64) -> u64 {
-        self.patience.saturating_mul(solutions + 1).min(self.failures)
+        self.patience.saturating_mul(solutions / 4 + 1).min(self.failures)
     }
 }
 

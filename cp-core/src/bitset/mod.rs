@@ -3,9 +3,9 @@
 //! Each variable has one vector, whose lanes hold its domain in different search states: the
 //! instances of a batch, or the branches of one tree. `docs/bitset-engine.md` has the rules.
 //!
-//! Compiling goes from `statement` through `blocks` to `network`. `search` drives `sweep`, `choose`
-//! and `check` on a `board`. It has two callers: `one` explores one tree on any number of threads,
-//! and `many` answers a list of instances on one.
+//! Compiling goes from `statement` through `blocks` to `network`. `search` drives `sweep`, `check`
+//! and two ways to branch, `place` and `choose`, on a `board`. It has two callers: `one` explores
+//! one tree on any number of threads, and `many` answers a list of instances on one.
 
 mod blocks;
 mod board;
@@ -16,6 +16,7 @@ mod lanes;
 mod many;
 mod network;
 mod one;
+mod place;
 mod search;
 mod stack;
 mod statement;

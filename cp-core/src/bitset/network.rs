@@ -3,6 +3,7 @@
 use super::blocks::{self, Block};
 use super::choose::Chooser;
 use super::lanes::Vectors;
+use super::place;
 use super::statement::Statement;
 use super::table::Slot;
 use crate::{Engine, Error, Model, Options, SearchMode};
@@ -47,6 +48,8 @@ pub(crate) struct Network {
     pub(super) loose: Vec<usize>,
     /// For each `x`, every `(y, shift)` with `x ≠ y + shift`.
     pub(super) neighbours: Lists<(Slot, i8)>,
+    /// Whether to branch on a value's place, which pays if small blocks are all that there is.
+    pub(super) places_values: bool,
     pub(super) chooser: Chooser,
     pub(super) vectors: Vectors,
 }
@@ -84,6 +87,9 @@ impl Network {
             model: model.clone(),
             neighbours: Lists::new(vars, neighbours),
             chooser: Chooser::new(&statement),
+            places_values: loose.is_empty()
+                && statement.edges.is_empty()
+                && blocks.iter().all(|block| block.n <= place::MAX_ROWS),
             statement,
             blocks,
             loose,

@@ -16,7 +16,7 @@ const POLLS_ALONE: u64 = 5;
 /// Solutions for a visitor are gathered for no more than this many rounds, so that they flow.
 const ROUNDS_BETWEEN_VISITS: u64 = 16;
 
-/// Patience runs out only before this many solutions, so that another engine can rule them all out.
+/// A listing gives up only before this many solutions, so that another engine can rule them out.
 pub(crate) const FEW_SOLUTIONS: u64 = 64;
 
 pub(crate) type Visit<'a> = &'a mut (dyn FnMut(Solution) -> ControlFlow<()> + Send);
@@ -215,8 +215,9 @@ impl<'a> Crew<'a> {
         } else if failures > self.limits.failures || self.stop.is_due() {
             Some(Ending::Stopped)
         } else {
-            let is_slow = solutions < FEW_SOLUTIONS && failures > self.limits.allowance(solutions);
-            is_slow.then_some(Ending::OutOfPatience)
+            let may_give_up = !self.lists || solutions < FEW_SOLUTIONS;
+            (may_give_up && failures > self.limits.allowance(solutions))
+                .then_some(Ending::OutOfPatience)
         };
     }
 }

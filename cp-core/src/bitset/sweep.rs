@@ -5,7 +5,8 @@ use super::lanes::{LaneSet, Lanes};
 use super::network::Network;
 use super::table::{Slot, Table};
 
-/// Narrows the domains. Returns the lanes that have failed other than by an empty domain.
+/// Narrows the domains. Returns the lanes that have failed other than by an empty domain, and
+/// notes in `undecided` the values that each segment may hold and need not.
 ///
 /// A sweep fails every full assignment that breaks a constraint. It need not reach a fixpoint.
 #[inline(always)]
@@ -13,6 +14,7 @@ pub(super) fn sweep<V: Lanes>(
     network: &Network,
     domains: &mut Table<V>,
     scratch: &mut Table<V>,
+    undecided: &mut [V],
 ) -> LaneSet {
     let mut faults = V::zero();
     for block in &network.blocks {
@@ -28,7 +30,7 @@ pub(super) fn sweep<V: Lanes>(
             (4, 4) => filter_block::<V, 4, 4>,
             shape => unreachable!("no block of shape {shape:?} is ever found"),
         };
-        filter(block, domains, &mut faults);
+        filter(block, domains, &mut undecided[block.segments()], &mut faults);
     }
     for &group in &network.loose {
         faults = faults | filter_group(&network.statement.groups[group], domains);
@@ -80,12 +82,13 @@ fn bar_elsewhere<V: Lanes, const N: usize>(may: &mut [[V; N]; N], must: &[[V; N]
 fn filter_block<V: Lanes, const N: usize, const S: usize>(
     block: &Block,
     domains: &mut Table<V>,
+    undecided: &mut [V],
     faults: &mut V,
 ) {
     V::enabled(
         #[inline(always)]
         || {
-            let vars = &block.vars[..N * N * S];
+            let (vars, undecided) = (&block.vars[..N * N * S], &mut undecided[..N * N]);
             let var = |row: usize, column: usize, k: usize| vars[(row * N + column) * S + k];
             // The values that a segment may hold, and that it must.
             let (mut may, mut must) = ([[V::zero(); N]; N], [[V::zero(); N]; N]);
@@ -121,6 +124,7 @@ fn filter_block<V: Lanes, const N: usize, const S: usize>(
 
             // A value that a segment must hold goes to the only variable that can take it.
             each!(r in N => each!(c in N => {
+                undecided[r * N + c] = may[r][c] & !must[r][c];
                 let mut old = [V::zero(); S];
                 each!(k in S => old[k] = domains[var(r, c, k)]);
                 each!(k in S => {

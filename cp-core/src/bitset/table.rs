@@ -22,6 +22,7 @@ impl Slot {
         Self(8 * position as u16)
     }
 
+    #[inline(always)]
     pub fn position(self) -> usize {
         usize::from(self.0 / 8)
     }

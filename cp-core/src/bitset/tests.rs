@@ -222,6 +222,18 @@ fn grids_agree_with_backtracking_at_every_width_and_in_any_company() {
 }
 
 #[test]
+fn haste_leaves_the_kept_solutions_alone() {
+    let model = model_of(9, &grid_scopes(3, 3));
+    let mut givens = Givens::new();
+    (1..=9).for_each(|value| givens.push_row([0, 0, 0, value], []));
+    let careful = answer(&compile(&model, Vectors::Portable), &givens, 2);
+    for vectors in WIDTHS {
+        let hasty = answer(&compile(&model, vectors), &givens, 2000);
+        assert!(hasty.iter().map(|answer| &answer.1).eq(careful.iter().map(|answer| &answer.1)));
+    }
+}
+
+#[test]
 fn blocks_are_found_in_any_order_of_declaration() {
     let mut rng = Rng::new(3);
     for (height, width, blocks) in [(2, 2, 4), (2, 3, 5), (3, 3, 6), (3, 4, 7), (4, 4, 8)] {
@@ -245,6 +257,22 @@ fn known_counts_on_one_thread_and_on_several() {
         for threads in [1, 3] {
             assert_eq!(count(&network, Limits::NONE, threads), (Ending::Exhausted, solutions));
         }
+    }
+}
+
+#[test]
+fn a_lone_block_is_finished_by_branching_on_variables() {
+    // Two rows and two boxes: 6! first rows, each with 3! orders in both boxes below it.
+    let band: Vec<_> = grid_scopes(2, 3).into_iter().filter(|scope| scope[5] < 12).collect();
+    let mut model = Model::new();
+    let x = model.ints(12, 1..=6);
+    for scope in band {
+        model.post(Constraint::all_different(scope.iter().map(|&cell| x[cell])));
+    }
+    for vectors in WIDTHS {
+        let network = compile(&model, vectors);
+        assert!(network.places_values);
+        assert_eq!(count(&network, Limits::NONE, 1), (Ending::Exhausted, 720 * 36));
     }
 }
 

@@ -61,6 +61,11 @@ pub(super) trait Lanes:
     }
 
     #[inline(always)]
+    fn lane(&self, lane: usize) -> Bits {
+        self.parts().as_flattened()[lane % Self::COUNT]
+    }
+
+    #[inline(always)]
     fn if_zero(self, then: Self, otherwise: Self) -> Self {
         self.if_equal(Self::zero(), then, otherwise)
     }

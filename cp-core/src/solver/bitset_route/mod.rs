@@ -102,3 +102,6 @@ fn list_the_rest(
         ..outcome
     })
 }
+
+#[cfg(test)]
+mod tests;
