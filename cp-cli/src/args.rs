@@ -94,9 +94,13 @@ impl StrategyArgs {
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EngineArg {
     #[default]
+    /// Chosen from the model's structure
     Auto,
+    /// Bit-parallel, for allDifferent and != over small domains
     Bitset,
+    /// Propagation and depth-first search
     Plain,
+    /// The same propagators, with clause learning
     Learning,
 }
 
@@ -114,8 +118,11 @@ impl From<EngineArg> for Engine {
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SearchArg {
     #[default]
+    /// Take turns between it and the solver's own strategies
     Auto,
+    /// Follow it exactly
     Model,
+    /// Ignore it
     Free,
 }
 

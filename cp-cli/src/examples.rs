@@ -6,6 +6,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use crate::exit::{Exit, Failure};
 use crate::files;
 use crate::output::Output;
@@ -19,6 +21,9 @@ pub struct Args {
     /// Write the model and its data files into this folder, overwriting nothing
     #[arg(long)]
     dir: Option<PathBuf>,
+    /// List the examples as JSON Lines
+    #[arg(long, conflicts_with_all = ["name", "dir"])]
+    json: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -62,10 +67,13 @@ impl Example {
     }
 }
 
-pub fn run(Args { name, dir }: Args, out: &mut Output) -> Result<Exit, Failure> {
+pub fn run(Args { name, dir, json }: Args, out: &mut Output) -> Result<Exit, Failure> {
     match (name.as_deref().map(Example::named).transpose()?, dir) {
         (example, Some(folder)) => write(example, &folder, out)?,
         (Some(example), None) => out.write_all(example.text.as_bytes())?,
+        (None, None) if json => Example::all().try_for_each(|example| {
+            out.json_line(&json!({"name": example.name, "summary": example.summary()}))
+        })?,
         (None, None) => list(out)?,
     }
     Ok(Exit::Answer)

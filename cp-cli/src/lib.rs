@@ -1,7 +1,5 @@
 //! The insides of the `cpkit` and `fzn-cpkit` programs. Nothing here is a stable interface.
 
-#![allow(dead_code)] // Until every command has landed.
-
 mod args;
 mod check;
 mod compare;

@@ -57,6 +57,10 @@ impl Problem {
         if let Self::Ron(program) = self { program.title() } else { None }
     }
 
+    pub fn has_ordered_goals(self) -> bool {
+        matches!(self, Self::Ron(program) if program.has_ordered_goals())
+    }
+
     /// The values that the model itself suggests starting from.
     pub fn warm_start(self) -> &'static [(Var, i64)] {
         if let Self::Flat(file) = self { file.warm_start() } else { &[] }

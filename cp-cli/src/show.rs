@@ -49,6 +49,9 @@ fn entry(
     let rows = match dimensions(value) {
         1 if axis.set_name().is_none() || axis.is_empty() => return list(&heading, entries, out),
         1 => labelled(axis, entries.iter().map(|entry| vec![printable(&entry.to_string())])),
+        2 if matches!(&entries[0], Output::List(columns, _) if columns.is_empty()) => {
+            return list(&heading, entries, out);
+        }
         2 => grid(axis, entries),
         _ => {
             return entries.iter().enumerate().try_for_each(|(at, slice)| {

@@ -1,11 +1,12 @@
 //! Decides whether given values are a solution, or part of one, and finds what they break.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use cp_core::conflict::{self, Verdict as Clash};
 use cp_core::{Atom, Cond, ConstraintId, Error, Model, Options, Solver, Status, Var};
 use cp_lang::Output;
 
+use super::Args;
 use crate::args::EffortArgs;
 use crate::problem::{Given, Problem};
 
@@ -13,6 +14,8 @@ use crate::problem::{Given, Problem};
 const MOST_NARROWED: usize = 20;
 const NARROWED_SCOPES: Range<usize> = 3..200;
 const FAILURES_A_VALUE: u64 = 100;
+/// Trying a constraint alone takes time for each variable of the model. This bounds the product.
+const MOST_VARIABLES_TRIED: usize = 2_000_000;
 
 pub enum Verdict {
     /// The model has no errors.
@@ -40,27 +43,33 @@ pub fn model(model: &Model) -> Result<Verdict, Error> {
     model.validate().map(|()| Verdict::Sound)
 }
 
-pub fn solution(problem: Problem, givens: &[Given], effort: &EffortArgs) -> Result<Verdict, Error> {
+pub fn solution(problem: Problem, givens: &[Given], args: &Args) -> Result<Verdict, Error> {
     let judge = Judge::new(problem, givens);
-    let breaches = judge.plain_breaches()?;
-    if !breaches.is_empty() {
-        return Ok(Verdict::Broken(breaches));
-    }
+    let (misfits, mut broken) = (judge.misfits(), judge.false_constraints()?);
     let searched = judge.known.iter().filter(|value| value.is_none()).count();
-    let values = if searched == 0 {
-        judge.filled()
-    } else {
-        let outcome = Solver::with_options(&judge.pinned(false).0, effort.options()).solve()?;
+    if misfits.is_empty() && broken.is_empty() {
+        if searched == 0 {
+            return Ok(judge.valid(&judge.filled, 0));
+        }
+        let options = args.strategy.apply(args.effort.options());
+        let outcome = Solver::with_options(&judge.pinned(), options).solve()?;
         match (outcome.solution(), outcome.status()) {
-            (Some(solution), _) => solution.values().to_vec(),
-            (_, Status::Unsatisfiable) => return judge.blame(effort).map(Verdict::DeadEnd),
+            (Some(solution), _) => return Ok(judge.valid(solution.values(), searched)),
+            (_, Status::Unsatisfiable) => {}
             _ => return Ok(Verdict::Unknown),
         }
-    };
-    let objective = problem.model().goals().iter().map(|goal| {
-        judge.knows(&goal.expr().vars()).then(|| goal.expr().evaluate(&values)).flatten()
+    }
+    broken.extend(judge.doomed_constraints());
+    if misfits.is_empty() && broken.is_empty() {
+        return judge.dead_end(&args.effort).map(Verdict::DeadEnd);
+    }
+    broken.sort_by_key(|id| id.index());
+    let breaches = broken.into_iter().enumerate().map(|(position, id)| {
+        let vars = judge.known_vars(id);
+        let narrowed = (position < MOST_NARROWED).then(|| judge.culprits(id, &vars)).flatten();
+        judge.breach(id, &narrowed.unwrap_or(vars))
     });
-    Ok(Verdict::Valid { objective: objective.collect::<Option<_>>().unwrap_or_default(), searched })
+    Ok(Verdict::Broken(misfits.into_iter().chain(breaches).collect()))
 }
 
 struct Judge<'a> {
@@ -69,6 +78,8 @@ struct Judge<'a> {
     givens: &'a [Given],
     /// By variable.
     known: Vec<Option<i64>>,
+    /// The known values, with a stand-in that nothing reads for each of the others.
+    filled: Vec<i64>,
 }
 
 impl<'a> Judge<'a> {
@@ -80,23 +91,28 @@ impl<'a> Judge<'a> {
                 known[var.index()].get_or_insert(given.value);
             }
         }
-        Self { problem, model, givens, known }
+        let filled = known.iter().map(|value| value.unwrap_or(0)).collect();
+        Self { problem, model, givens, known, filled }
     }
 
     fn knows(&self, vars: &[Var]) -> bool {
         vars.iter().all(|var| self.known[var.index()].is_some())
     }
 
-    /// The known values, with a stand-in that nothing reads for each of the others.
-    fn filled(&self) -> Vec<i64> {
-        self.known.iter().map(|value| value.unwrap_or(0)).collect()
+    fn known_vars(&self, id: ConstraintId) -> Vec<Var> {
+        let vars = self.model.constraint(id).vars().into_iter();
+        vars.filter(|var| self.known[var.index()].is_some()).collect()
     }
 
-    /// What is false without any search: domains, then named expressions, then constraints.
-    fn plain_breaches(&self) -> Result<Vec<Breach>, Error> {
-        let values = self.filled();
-        let mut breaches: Vec<_> =
-            self.givens.iter().filter_map(|given| self.misfit(given, &values)).collect();
+    fn valid(&self, values: &[i64], searched: usize) -> Verdict {
+        let objective = self.model.goals().iter().map(|goal| {
+            self.knows(&goal.expr().vars()).then(|| goal.expr().evaluate(values)).flatten()
+        });
+        Verdict::Valid { objective: objective.collect::<Option<_>>().unwrap_or_default(), searched }
+    }
+
+    /// The constraints whose variables are all given, and which are false.
+    fn false_constraints(&self) -> Result<Vec<ConstraintId>, Error> {
         let whole = self.known.iter().all(Option::is_some);
         let mut decided = self.model.without_constraints();
         for (_, constraint) in self.model.constraints() {
@@ -104,22 +120,34 @@ impl<'a> Judge<'a> {
             let known = whole || self.knows(&constraint.vars());
             decided.post(if known { constraint.clone() } else { Cond::from(true).into() });
         }
-        for (position, id) in decided.broken_constraints(&values)?.into_iter().enumerate() {
-            let vars = self.model.constraint(id).vars();
-            let narrowed = (position < MOST_NARROWED).then(|| self.culprits(id, &vars)).flatten();
-            breaches.push(self.breach(id, &narrowed.unwrap_or(vars)));
-        }
-        Ok(breaches)
+        decided.broken_constraints(&self.filled)
+    }
+
+    /// The constraints that the given values break, whatever their other variables are.
+    fn doomed_constraints(&self) -> Vec<ConstraintId> {
+        let open =
+            self.model.constraints().filter(|(_, constraint)| !self.knows(&constraint.vars()));
+        let touched = open.map(|(id, _)| (id, self.known_vars(id))).filter(|(_, v)| !v.is_empty());
+        let tried = touched.take(MOST_VARIABLES_TRIED / self.known.len().max(1));
+        tried
+            .filter(|(id, vars)| self.refutes(&mut self.alone(*id), vars))
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    fn misfits(&self) -> Vec<Breach> {
+        self.givens.iter().filter_map(|given| self.misfit(given)).collect()
     }
 
     /// A value outside its domain, or one that the other values contradict.
-    fn misfit(&self, given: &Given, values: &[i64]) -> Option<Breach> {
+    fn misfit(&self, given: &Given) -> Option<Breach> {
         let vars = given.term.vars();
         let domain = given.term.as_var().map(|var| self.model.domain(var));
         if let Some(domain) = domain.filter(|domain| !domain.contains(given.value)) {
             return Some(self.given_breach(format!("the domain {domain}"), given, &[]));
         }
-        let contradicted = self.knows(&vars) && given.term.evaluate(values) != Some(given.value);
+        let contradicted =
+            self.knows(&vars) && given.term.evaluate(&self.filled) != Some(given.value);
         contradicted.then(|| self.given_breach("the definition".into(), given, &vars))
     }
 
@@ -139,69 +167,49 @@ impl<'a> Judge<'a> {
         vars.iter().filter_map(value).collect()
     }
 
-    /// Those of a broken constraint's variables whose values break it, whatever the others are.
-    fn culprits(&self, id: ConstraintId, vars: &[Var]) -> Option<Vec<Var>> {
-        let values = self.filled();
-        let in_domain = |var: &Var| self.model.domain(*var).contains(values[var.index()]);
-        if !NARROWED_SCOPES.contains(&vars.len()) || !vars.iter().all(in_domain) {
-            return None;
-        }
-        let mut alone = self.model.without_constraints().without_goals();
-        alone.post(self.model.constraint(id).clone());
-        let mut solver =
-            Solver::with_options(&alone, Options::new().failure_limit(FAILURES_A_VALUE));
-        let atom = |var: Var| Atom::equals(var, values[var.index()]);
-        shrink(&mut solver, vars.to_vec(), atom).ok().filter(|culprits| !culprits.is_empty())
+    fn alone(&self, id: ConstraintId) -> Solver {
+        let mut model = self.model.without_constraints().without_goals();
+        model.post(self.model.constraint(id).clone());
+        Solver::with_options(&model, Options::new().failure_limit(FAILURES_A_VALUE))
     }
 
-    /// The model with the given values required. If `switched`, each of its own constraints holds
-    /// only under a new variable.
-    fn pinned(&self, switched: bool) -> (Model, Vec<(ConstraintId, Var)>) {
-        let mut model = self.model.without_constraints().without_goals();
-        let mut switches = Vec::new();
-        for (id, constraint) in self.model.constraints() {
-            if switched {
-                let switch = model.bool();
-                model.post(constraint.clone().only_if(switch));
-                switches.push((id, switch.into()));
-            } else {
-                model.post(constraint.clone());
+    /// Whether the values of these variables, rather than the domains, are soon found to be why
+    /// the solver has no solution.
+    fn refutes(&self, solver: &mut Solver, vars: &[Var]) -> bool {
+        let value = |var: Var| self.filled[var.index()];
+        let atoms: Vec<_> = vars.iter().map(|&var| Atom::equals(var, value(var))).collect();
+        vars.iter().all(|&var| self.model.domain(var).contains(value(var)))
+            && solver.solve_assuming(&atoms).is_ok_and(|outcome| !outcome.core().is_empty())
+    }
+
+    /// Those of a broken constraint's variables whose values break it, whatever the others are.
+    fn culprits(&self, id: ConstraintId, vars: &[Var]) -> Option<Vec<Var>> {
+        let mut solver = NARROWED_SCOPES.contains(&vars.len()).then(|| self.alone(id))?;
+        let mut suspects = vars.to_vec();
+        for at in (0..suspects.len()).rev() {
+            let suspect = suspects.remove(at);
+            if !self.refutes(&mut solver, &suspects) {
+                suspects.insert(at, suspect);
             }
         }
-        for given in self.givens {
-            model.post(given.term.clone().equals(given.value));
-        }
-        (model, switches)
+        Some(suspects)
+    }
+
+    /// The model with the given values required by one last constraint.
+    fn pinned(&self) -> Model {
+        let mut model = self.model.without_goals();
+        model.post(Cond::all(self.givens.iter().map(|g| g.term.clone().equals(g.value))));
+        model
     }
 
     /// Constraints that together leave no values for the other variables. If a limit comes
     /// first, the list is empty.
-    fn blame(&self, effort: &EffortArgs) -> Result<Vec<Breach>, Error> {
-        let (model, mut switches) = self.pinned(true);
-        let on = |(_, switch): (ConstraintId, Var)| Atom::equals(switch, 1);
-        let all: Vec<_> = switches.iter().copied().map(on).collect();
-        let outcome = Solver::with_options(&model, effort.options()).solve_assuming(&all)?;
-        let core: HashSet<_> = outcome.core().iter().collect();
-        switches.retain(|&switch| core.contains(&on(switch)));
-        let mut solver =
-            Solver::with_options(&model, effort.options().failure_limit(FAILURES_A_VALUE));
-        let blamed = shrink(&mut solver, switches, on)?.into_iter();
-        Ok(blamed.map(|(id, _)| self.breach(id, &self.model.constraint(id).vars())).collect())
+    fn dead_end(&self, effort: &EffortArgs) -> Result<Vec<Breach>, Error> {
+        let Clash::Conflict(clash) = conflict::find(&self.pinned(), effort.options())? else {
+            return Ok(Vec::new());
+        };
+        let own =
+            clash.constraints().iter().filter(|id| id.index() < self.model.constraints().len());
+        Ok(own.map(|&id| self.breach(id, &self.known_vars(id))).collect())
     }
-}
-
-/// Drops each suspect without which the others, as assumptions, still leave no solution.
-fn shrink<T: Copy>(
-    solver: &mut Solver,
-    mut suspects: Vec<T>,
-    atom: impl Fn(T) -> Atom,
-) -> Result<Vec<T>, Error> {
-    for at in (0..suspects.len()).rev() {
-        let mut others: Vec<_> = suspects.iter().copied().map(&atom).collect();
-        others.remove(at);
-        if solver.solve_assuming(&others)?.status() == Status::Unsatisfiable {
-            suspects.remove(at);
-        }
-    }
-    Ok(suspects)
 }

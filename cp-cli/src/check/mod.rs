@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use cp_lang::Diagnostic;
 use serde_json::{Map, Value, json};
 
-use crate::args::{EffortArgs, ModelArgs};
+use crate::args::{EffortArgs, ModelArgs, STARTED, StrategyArgs};
 use crate::exit::{Exit, Failure};
-use crate::interrupt;
 use crate::output::Output;
 use crate::problem::Problem;
 use crate::show::{counted, printable};
 use crate::solve::json::Goals;
+use crate::{duration, interrupt};
 use judge::{Breach, Verdict};
 
 const STOPPED: &str = "The check was stopped before it could tell.";
@@ -28,9 +28,14 @@ pub struct Args {
     solution: Option<PathBuf>,
     #[command(flatten)]
     effort: EffortArgs,
+    #[command(flatten)]
+    strategy: StrategyArgs,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
+    /// Print the time taken
+    #[arg(long)]
+    stats: bool,
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
@@ -42,9 +47,16 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
     let (problem, verdict) =
         interrupt::watch(args.effort.deadline(), Exit::Limit, last_words, || examine(&args))?;
     if args.json {
-        out.json_line(&record(problem, &verdict))?;
+        let mut record = record(problem, &verdict);
+        if args.stats {
+            record["stats"] = json!({"seconds": STARTED.elapsed().as_secs_f64()});
+        }
+        out.json_line(&record)?;
     } else {
         describe(problem, &verdict, out)?;
+        if args.stats {
+            writeln!(out, "The check took {}.", duration::show(STARTED.elapsed()))?;
+        }
     }
     Ok(match verdict {
         Verdict::Sound | Verdict::Valid { .. } => Exit::Answer,
@@ -56,7 +68,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
 fn examine(args: &Args) -> Result<(Problem, Verdict), Failure> {
     let problem = Problem::load(&args.model)?;
     let verdict = match &args.solution {
-        Some(path) => judge::solution(problem, &problem.read_solution(path)?, &args.effort),
+        Some(path) => judge::solution(problem, &problem.read_solution(path)?, args),
         None => judge::model(problem.model()),
     };
     Ok((problem, verdict.map_err(|error| problem.failure(&error))?))
@@ -74,7 +86,7 @@ fn record(problem: Problem, verdict: &Verdict) -> Value {
     let mut record = match verdict {
         Verdict::Sound => json!({"status": "sound"}),
         Verdict::Valid { objective, searched } => {
-            json!({"status": "valid", "searched": searched, "objective": Goals::of(objective)})
+            json!({"status": "valid", "searched": searched, "objective": Goals::of(problem, objective)})
         }
         Verdict::Broken(breaches) => json!({"status": "broken", "broken": entries(breaches)}),
         Verdict::DeadEnd(breaches) => json!({"status": "dead_end", "broken": entries(breaches)}),
@@ -101,7 +113,7 @@ fn describe(problem: Problem, verdict: &Verdict, out: &mut Output) -> std::io::R
                 rest += &format!(", with values found for the {searched} that it leaves out");
             }
             if !objective.is_empty() {
-                rest += &format!(". Its objective is {}", json!(Goals::of(objective)));
+                rest += &format!(". Its objective is {}", json!(Goals::of(problem, objective)));
             }
             (palette.good("Valid."), rest + ".")
         }

@@ -63,7 +63,8 @@ pub fn run(args: &Args, reference: &Path, out: &mut Output) -> Result<Exit, Fail
             let outputs = solution.as_ref().map(|found| side.program.outputs(found.values()));
             Ok(json!(outputs.transpose()?))
         };
-        let optima = comparison.optima.as_ref().map(|[a, b]| [Goals::of(a), Goals::of(b)]);
+        let goals = |values| Goals::of(Problem::Ron(reference), values);
+        let optima = comparison.optima.as_ref().map(|[a, b]| [goals(a), goals(b)]);
         out.json_line(&json!({
             "type": "comparison", "status": status, "optima": optima,
             "extra": values(&mine, &comparison.extra)?,

@@ -71,7 +71,11 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Exit, Failure> {
             let outcome = if args.all { solver.count() } else { solver.solve() };
             let outcome = outcome.map_err(|error| problem.failure(&error))?;
             if args.json {
-                out.json_line(&Run { order, propagation, result: json::result(&outcome) })?;
+                out.json_line(&Run {
+                    order,
+                    propagation,
+                    result: json::result(problem, &outcome),
+                })?;
             } else {
                 writeln!(out, "{}", describe(args, [propagation, order], &outcome))?;
             }

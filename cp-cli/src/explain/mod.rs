@@ -111,7 +111,7 @@ impl Report<'_> {
     fn solution(&mut self, verdict: &str, solution: &Solution) -> Result<Exit, Failure> {
         let values = self.problem.outputs(solution)?;
         if self.args.json {
-            self.out.json_line(&json::solution(&values, solution))?;
+            self.out.json_line(&json::solution(self.problem, &values, solution))?;
         } else {
             let palette = self.out.palette();
             writeln!(self.out, "{}\n", palette.good(verdict))?;

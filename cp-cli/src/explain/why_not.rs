@@ -57,7 +57,7 @@ impl Report<'_> {
 
         self.possible(best_with)?;
         if self.args.json {
-            let (with, without) = (Goals::of(a), Goals::of(b));
+            let (with, without) = (Goals::of(self.problem, a), Goals::of(self.problem, b));
             self.out.json_line(&Line::Cost { with, without, optimal })?;
             return Ok(Exit::Answer);
         }

@@ -6,6 +6,8 @@ use cp_core::{Outcome, Solution, Stats, Status};
 use cp_lang::Outputs;
 use serde::Serialize;
 
+use crate::problem::Problem;
+
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Line<'a> {
@@ -25,7 +27,7 @@ pub enum Line<'a> {
     },
 }
 
-/// A number for one goal, and a list for several.
+/// A number for one goal, and a list under `InOrder`.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Goals<'a> {
@@ -34,10 +36,10 @@ pub enum Goals<'a> {
 }
 
 impl<'a> Goals<'a> {
-    pub fn of(values: &'a [i64]) -> Option<Self> {
+    pub fn of(problem: Problem, values: &'a [i64]) -> Option<Self> {
         match values {
             [] => None,
-            [value] => Some(Self::One(*value)),
+            [value] if !problem.has_ordered_goals() => Some(Self::One(*value)),
             _ => Some(Self::InOrder(values)),
         }
     }
@@ -60,16 +62,16 @@ impl Effort {
     }
 }
 
-pub fn solution<'a>(values: &'a Outputs, solution: &'a Solution) -> Line<'a> {
-    Line::Solution { values, objective: Goals::of(solution.objective()) }
+pub fn solution<'a>(problem: Problem, values: &'a Outputs, solution: &'a Solution) -> Line<'a> {
+    Line::Solution { values, objective: Goals::of(problem, solution.objective()) }
 }
 
-pub fn result(outcome: &Outcome) -> Line<'_> {
+pub fn result(problem: Problem, outcome: &Outcome) -> Line<'_> {
     Line::Result {
         status: outcome.status().to_string(),
         solutions: outcome.solutions(),
-        objective: outcome.solution().and_then(|best| Goals::of(best.objective())),
-        bound: Goals::of(outcome.bound()),
+        objective: outcome.solution().and_then(|best| Goals::of(problem, best.objective())),
+        bound: Goals::of(problem, outcome.bound()),
         stats: Effort::of(outcome.stats()),
     }
 }

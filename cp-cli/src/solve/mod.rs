@@ -92,7 +92,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
         show(&args, problem, solution, 1, out)?;
     }
     if args.json {
-        out.json_line(&json::result(&outcome))?;
+        out.json_line(&json::result(problem, &outcome))?;
     } else {
         text::closing(&args, &outcome, out)?;
     }
@@ -139,7 +139,7 @@ fn show(
 ) -> Result<(), Failure> {
     let values = problem.outputs(solution)?;
     if args.json {
-        out.json_line(&json::solution(&values, solution))?;
+        out.json_line(&json::solution(problem, &values, solution))?;
     } else {
         let title = problem.title().filter(|_| number == 1);
         let number = args.shows_each().then_some(number);

@@ -90,13 +90,15 @@ impl Sink for Lines {
             facts: event.facts().iter().map(comparison).collect(),
             reason: event.reason().iter().map(comparison).collect(),
             values: event.solution().map(|solution| problem.outputs(solution)).transpose()?,
-            objective: event.solution().and_then(|solution| Goals::of(solution.objective())),
+            objective: event
+                .solution()
+                .and_then(|solution| Goals::of(problem, solution.objective())),
         };
         self.print(&step, out)
     }
 
     fn finish(&mut self, ending: &Ending, out: &mut Output) -> Result<(), Failure> {
-        let result = json::result(&ending.outcome);
+        let result = json::result(self.problem, &ending.outcome);
         self.print(&Closing { result, events: ending.events, capped: ending.is_capped }, out)
     }
 }

@@ -40,7 +40,7 @@ fn passes_a_solution_whole_or_partial() {
     check(r#"{"x": [1, 2, 3, 5], "total": 11}"#, &[]).exits(0).says("objective is 11");
     check(r#"{"x": [1, 2, 3, 5]}"#, &[]).exits(0).says("1 variable that it leaves out");
     check(r#"{"x": [null, 1, null, null], "twice": 4}"#, &[]).exits(0);
-    check("{}", &[]).exits(0);
+    check("{}", &["--engine", "plain", "--stats"]).exits(0).says("The check took");
 }
 
 #[test]
@@ -59,6 +59,13 @@ fn domains_and_named_expressions_count_too() {
     assert_eq!(broken(r#"{"x": [0, 2, 3, 4], "total": 9}"#)[0]["values"], json!({"x[1]": 0}));
     let found = broken(r#"{"x": [1, 2, 3, 4], "total": 10, "twice": 3}"#);
     assert_eq!(found[0]["values"], json!({"twice": 3, "x[1]": 1}));
+}
+
+#[test]
+fn a_partial_solution_can_break_a_constraint_too() {
+    let found = broken(r#"{"x": [2, null, null, 2], "total": 13}"#);
+    assert_eq!(found[0], json!({"name": "distinct", "line": 4, "values": {"x[1]": 2, "x[4]": 2}}));
+    assert_eq!((found.len(), &found[1]["name"]), (2, &json!("small")));
 }
 
 #[test]

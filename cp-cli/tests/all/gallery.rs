@@ -122,6 +122,7 @@ fn every_example_is_listed_and_loads_cleanly_from_its_own_folder() {
     let listing = cpkit(["examples"]).run().exits(0).out;
     let names = listing.lines().map_while(|line| line.split_whitespace().next());
     assert!(names.clone().count() >= 17);
+    assert_eq!(names.clone().count(), cpkit(["examples", "--json"]).run().json().len());
     for name in names {
         let text = cpkit(["examples", name]).run().exits(0).out;
         assert_eq!(text, fs::read_to_string(root().join(format!("models/{name}.ron"))).unwrap());

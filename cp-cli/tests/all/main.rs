@@ -15,3 +15,5 @@ mod stopping;
 mod sudoku_stream;
 mod sudoku_toolkit;
 mod support;
+#[cfg(unix)]
+mod terminal;

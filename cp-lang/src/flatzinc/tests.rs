@@ -82,7 +82,9 @@ const GLOBALS: &[(&str, &str, Meaning)] = &[
     ("disjunctive_opt", "[x, y], [1, 1], [p, q]", |x, y, _, p, q| x != y || !p || !q),
     ("cumulative", "[x, y], [1, 1], [1, 2], z", |x, y, z, _, _| z >= 2 + i64::from(x == y)),
     ("cumulative_opt", "[x], [1], [2], [p], z", |_, _, z, p, _| z >= 2 * i64::from(p)),
-    ("no_overlap_2d", "[x, 0], [y, 0], [1, 2], [1, 1]", |x, y, _, _, _| y != 0 || x < 0 || x > 1),
+    ("no_overlap_2d", "[x, 0], [y, 0], [1, 2], [1, 1]", |x, y, _, _, _| {
+        y != 0 || !(0..2).contains(&x)
+    }),
     ("bin_packing", "[x], [3], [y, z], 0", |x, y, z, _, _| {
         [(0, 3, 0), (1, 0, 3)].contains(&(x, y, z))
     }),
