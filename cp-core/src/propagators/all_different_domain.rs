@@ -5,9 +5,8 @@
 //! values. A group of terms that leads to nobody else, and to no free value, is a Hall set.
 //! Forward checking runs beside this, and first, so fixed terms need no thought here.
 
-use rustc_hash::FxHashMap;
-
 use super::common::are_independent;
+use super::matching::Matching;
 use crate::IntSet;
 use crate::kernel::{
     Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, View,
@@ -221,49 +220,5 @@ impl Propagator for AllDifferentDomain {
 
     fn is_idempotent(&self) -> bool {
         are_independent(self.terms.iter().copied())
-    }
-}
-
-struct Matching {
-    /// By term. `NO_VALUE` until it is first matched.
-    values: Box<[i64]>,
-    /// The owners of the values from `base` on, and of any beyond those.
-    base: i64,
-    near: Box<[Option<u32>]>,
-    far: FxHashMap<i64, Option<u32>>,
-}
-
-const NO_VALUE: i64 = i64::MIN;
-
-impl Matching {
-    fn new(domains: &[IntSet]) -> Self {
-        let base = domains.iter().filter_map(IntSet::min).min().unwrap_or(0);
-        let top = domains.iter().filter_map(IntSet::max).max().unwrap_or(0);
-        let near =
-            vec![None; top.abs_diff(base).min(16 * domains.len() as u64) as usize + 1].into();
-        Self { values: vec![NO_VALUE; domains.len()].into(), base, near, far: FxHashMap::default() }
-    }
-
-    #[inline]
-    fn owner(&self, value: i64) -> Option<usize> {
-        let near = self.near.get(value.wrapping_sub(self.base) as usize);
-        near.or_else(|| self.far.get(&value)).and_then(|owner| owner.map(|i| i as usize))
-    }
-
-    /// Returns the value that the term had, for somebody else to take.
-    fn give(&mut self, term: usize, value: i64) -> i64 {
-        match self.near.get_mut(value.wrapping_sub(self.base) as usize) {
-            Some(owner) => *owner = Some(term as u32),
-            None => drop(self.far.insert(value, Some(term as u32))),
-        }
-        std::mem::replace(&mut self.values[term], value)
-    }
-
-    fn release(&mut self, term: usize) {
-        let value = self.values[term];
-        match self.near.get_mut(value.wrapping_sub(self.base) as usize) {
-            Some(owner) if value != NO_VALUE => *owner = None,
-            _ => drop(self.far.remove(&value)),
-        }
     }
 }

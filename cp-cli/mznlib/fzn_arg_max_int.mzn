@@ -1,0 +1,4 @@
+predicate fzn_maximum_arg_int(array[int] of var int: x, var int: z) =
+  let { var int: extreme = max(x) } in
+  z in index_set(x) /\
+  forall(i in index_set(x))((z = i -> x[i] >= extreme) /\ (z > i -> x[i] < extreme));
