@@ -150,7 +150,7 @@ impl Context {
         self.queue.notify_bound(signed); // Those who wait for it to be fixed wait on its bounds.
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_bound(&mut self, signed: Signed, value: i64, reason: Reason) {
         let at = self.record_bound(signed, value, Lit::NONE, reason);
         self.literals.climb(signed, value, at);
@@ -179,7 +179,7 @@ impl Context {
         self.scratch = passed;
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_bound(&mut self, signed: Signed, value: i64, lit: Lit, reason: Reason) -> Position {
         let old = self.lower(signed);
         self.domains.set_lower(signed, value);

@@ -82,9 +82,9 @@ impl Domains {
         self.is_fixed(view).then(|| self.min(view))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, view: View, value: i64) -> bool {
-        (self.min(view)..=self.max(view)).contains(&value)
+        (self.min(view) <= value) & (value <= self.max(view))
             && !self.is_hole(view.var(), view.signed.orient(value - view.offset))
     }
 
@@ -175,15 +175,24 @@ impl Domains {
         let layout = &self.layouts[view.var().index()];
         let members = match layout.holes {
             Holes::None => u64::MAX,
-            Holes::Bits(start) if !view.signed.is_negated() => {
-                let bit = (min - view.offset - layout.base) as usize;
+            Holes::Bits(start) => {
+                let is_negated = view.signed.is_negated();
+                let lowest = if is_negated { view.offset - max } else { min - view.offset };
+                let bit = (lowest - layout.base) as usize;
                 let word = start as usize + bit / 64;
                 let next = self.words.get(word + 1).copied().unwrap_or(0);
-                ((u128::from(next) << 64 | u128::from(self.words[word])) >> (bit % 64)) as u64
+                let bits =
+                    ((u128::from(next) << 64 | u128::from(self.words[word])) >> (bit % 64)) as u64;
+                if is_negated { bits.reverse_bits() >> (63 - (max - min)) } else { bits }
             }
-            _ => (min..=max).filter(|&v| self.contains(view, v)).map(|v| 1 << (v - min)).sum(),
+            Holes::Sparse(_) => self.sparse_mask(view, min, max),
         };
         (members & within) << (min - first)
+    }
+
+    #[inline(never)]
+    fn sparse_mask(&self, view: View, min: i64, max: i64) -> u64 {
+        (min..=max).filter(|&v| self.contains(view, v)).map(|v| 1 << (v - min)).sum()
     }
 
     /// Whether the atom holds for every value left.
@@ -214,7 +223,7 @@ impl Domains {
 
     /// Whether the value was removed on its own, rather than passed by a bound. It must lie within
     /// the declared bounds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_hole(&self, var: VarId, value: i64) -> bool {
         let layout = &self.layouts[var.index()];
         match layout.holes {
@@ -223,10 +232,7 @@ impl Domains {
                 let bit = (value - layout.base) as usize;
                 self.words[start as usize + bit / 64] >> (bit % 64) & 1 == 0
             }
-            Holes::Sparse(at) => {
-                let Sparse { declared, removed } = &self.sparse[at as usize];
-                !declared.contains(value) || removed.contains(&value)
-            }
+            Holes::Sparse(at) => self.sparse[at as usize].is_hole(value),
         }
     }
 
@@ -304,6 +310,12 @@ impl Domains {
 }
 
 impl Sparse {
+    #[inline(never)]
+    fn is_hole(&self, value: i64) -> bool {
+        !self.declared.contains(value) || self.removed.contains(&value)
+    }
+
+    #[inline(never)]
     fn skip_holes(&self, signed: Signed, mut value: i64) -> i64 {
         loop {
             let member = if signed.is_negated() {

@@ -35,7 +35,7 @@ impl Channel {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum State {
     Idle,
     Queued,
@@ -60,25 +60,67 @@ pub(super) struct Queue {
     edge_states: Vec<EdgeState>,
 }
 
-#[derive(Debug, Default)]
+/// One for each priority.
+const LANES: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    /// The link after it in its lane, unless it is the last.
+    next: u32,
+    state: State,
+    priority: Priority,
+}
+
+/// Each lane is a linked list, which a propagator can join without a branch. Whether it is already
+/// queued is a coin toss that a processor would often guess wrong.
+#[derive(Debug)]
 struct Waiting {
-    lanes: [VecDeque<u32>; 4],
-    states: Vec<(State, Priority)>,
+    /// The heads of the lanes, and then the propagators.
+    links: Vec<Link>,
+    tails: [u32; LANES],
     /// By propagator: the tags of the changes that it has not yet read.
     changes: Vec<Vec<u32>>,
 }
 
+impl Default for Waiting {
+    fn default() -> Self {
+        let head = Link { next: 0, state: State::Idle, priority: Priority::Last };
+        let tails = std::array::from_fn(|lane| lane as u32);
+        Self { links: vec![head; LANES], tails, changes: Vec::new() }
+    }
+}
+
 impl Waiting {
-    #[inline]
+    #[inline(always)]
     fn wake(&mut self, Waker { propagator, tag }: Waker) {
-        let (state, priority) = &mut self.states[propagator as usize];
-        if tag != Waker::UNTAGGED && *state != State::Retired {
+        let at = propagator + LANES as u32;
+        let link = &mut self.links[at as usize];
+        if tag != Waker::UNTAGGED && link.state != State::Retired {
             self.changes[propagator as usize].push(tag);
         }
-        if *state == State::Idle {
-            *state = State::Queued;
-            self.lanes[*priority as usize].push_back(propagator);
-        }
+        let (joins, tail) = (link.state == State::Idle, &mut self.tails[link.priority as usize]);
+        link.state = link.state.max(State::Queued);
+        self.links[*tail as usize].next = at;
+        *tail = std::hint::select_unpredictable(joins, at, *tail);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<u32> {
+        let lane = (0..LANES).find(|&lane| self.tails[lane] != lane as u32)?;
+        let (first, tail) = (self.links[lane].next, &mut self.tails[lane]);
+        self.links[lane].next = self.links[first as usize].next;
+        *tail = std::hint::select_unpredictable(first == *tail, lane as u32, *tail);
+        Some(first - LANES as u32)
+    }
+
+    #[inline]
+    fn state(&self, propagator: u32) -> State {
+        self.links[propagator as usize + LANES].state
+    }
+
+    #[inline]
+    fn set_state(&mut self, propagator: u32, state: State) {
+        self.links[propagator as usize + LANES].state = state;
     }
 }
 
@@ -89,7 +131,7 @@ impl Queue {
     }
 
     pub fn add_propagator(&mut self, priority: Priority) {
-        self.waiting.states.push((State::Idle, priority));
+        self.waiting.links.push(Link { next: 0, state: State::Idle, priority });
         self.waiting.changes.push(Vec::new());
     }
 
@@ -109,7 +151,7 @@ impl Queue {
         self.waiting.wake(waker);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn notify(&mut self, channel: Channel) {
         for &waker in &self.wakers[channel.0] {
             self.waiting.wake(waker);
@@ -140,14 +182,13 @@ impl Queue {
     /// The next to run. It cannot be queued again until it is released.
     #[inline]
     pub fn next_propagator(&mut self) -> Option<u32> {
-        self.waiting.lanes.iter_mut().find_map(VecDeque::pop_front)
+        self.waiting.pop()
     }
 
     #[inline]
     pub fn release(&mut self, propagator: u32) {
-        let state = &mut self.waiting.states[propagator as usize].0;
-        if *state == State::Queued {
-            *state = State::Idle;
+        if self.is_queued(propagator) {
+            self.waiting.set_state(propagator, State::Idle);
         }
     }
 
@@ -158,18 +199,18 @@ impl Queue {
 
     #[inline]
     pub fn retire(&mut self, propagator: u32) {
-        self.waiting.states[propagator as usize].0 = State::Retired;
+        self.waiting.set_state(propagator, State::Retired);
         self.retired.push(propagator);
     }
 
     #[inline]
     pub fn is_queued(&self, propagator: u32) -> bool {
-        self.waiting.states[propagator as usize].0 == State::Queued
+        self.waiting.state(propagator) == State::Queued
     }
 
     #[inline]
     pub fn is_retired(&self, propagator: u32) -> bool {
-        self.waiting.states[propagator as usize].0 == State::Retired
+        self.waiting.state(propagator) == State::Retired
     }
 
     /// Drops all waiting work, and brings back all but the first `retired` retired propagators.
@@ -180,7 +221,7 @@ impl Queue {
             self.changes(propagator).clear();
         }
         for propagator in self.retired.drain(retired..) {
-            self.waiting.states[propagator as usize].0 = State::Idle;
+            self.waiting.set_state(propagator, State::Idle);
         }
     }
 }

@@ -9,6 +9,9 @@ use crate::{IntSet, Strength};
 
 /// Beyond this many pairs of a term and a value, naming each costs too much memory.
 pub(super) const MOST_LITERALS: u64 = 250_000;
+/// A list up to this long always keeps its propagator, whose steps have names in a trace.
+const SHORT: u64 = 9;
+const MOST_PAIRS: u64 = 30_000;
 
 impl Poster<'_> {
     pub fn all_different(&mut self, terms: &[View], except: &IntSet) {
@@ -21,8 +24,7 @@ impl Poster<'_> {
         if is_small {
             terms.iter().for_each(|&term| self.name_values(term));
         }
-        let forward_checking = AllDifferentValue::new(self, terms, &except);
-        self.propagator(forward_checking);
+        self.forward_checking(terms, &values, &except);
 
         // A term that can take an exempt value never needs any other.
         let is_strict = |term: &View| self.members(*term).intersection(&except).is_empty();
@@ -41,6 +43,20 @@ impl Poster<'_> {
             None if values.size() < terms.len() as u64 => self.clause([]),
             None if is_permutation && is_small && self.learns() => {}
             _ => self.propagator(AllDifferentBounds::new(&terms)),
+        }
+    }
+
+    /// Long permutations with few candidates for each value learn faster from binary clauses.
+    fn forward_checking(&mut self, terms: &[View], values: &IntSet, except: &IntSet) {
+        let count = terms.len() as u64;
+        let is_long_permutation = count > SHORT && values.size() == count && except.is_empty();
+        if self.learns() && is_long_permutation && count * self.total_size(terms) <= MOST_PAIRS {
+            for value in values.iter() {
+                self.pairwise_exclusive(&terms.iter().map(|x| x.equals(value)).collect::<Vec<_>>());
+            }
+        } else {
+            let propagator = AllDifferentValue::new(self, terms, except);
+            self.propagator(propagator);
         }
     }
 }
@@ -80,6 +96,15 @@ mod tests {
             terms.extend((0..case.up_to(2)).map(|_| case.wild_view()));
             let except = (0..case.up_to(3) / 2).map(|_| case.between(-1, 2)).collect();
             all_different(terms, except)
+        });
+    }
+
+    #[test]
+    fn a_long_permutation_agrees_with_its_meaning() {
+        harness::check(|case| {
+            let mut terms: Vec<_> = (4..10).map(View::constant).collect();
+            terms.extend((0..4).map(|_| case.view_in(0..=3)));
+            all_different(terms, IntSet::default())
         });
     }
 

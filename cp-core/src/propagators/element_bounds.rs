@@ -21,6 +21,8 @@ pub(crate) struct ElementBounds {
     result: View,
     /// The entries that the index could choose at the last run.
     candidates: SparseSet,
+    /// The entries that last gave the result its minimum and its maximum.
+    extremes: [usize; 2],
 }
 
 pub(super) const MISMATCH: Rule =
@@ -31,7 +33,7 @@ pub(super) const CHOSEN: Rule = Rule::new("element-chosen", "the chosen entry eq
 impl ElementBounds {
     pub fn new(post: &mut Poster, index: View, entries: &[(i64, View)], result: View) -> Self {
         let candidates = SparseSet::full(post, entries.len());
-        Self { index, entries: entries.into(), result, candidates }
+        Self { index, entries: entries.into(), result, candidates, extremes: [0; 2] }
     }
 
     /// Why the entry cannot equal the result, if its bounds or a fixed value show it.
@@ -49,6 +51,28 @@ impl ElementBounds {
         })
     }
 
+    #[inline]
+    fn check(&self, at: i64, entry: View, cx: &mut Context) -> Propagation {
+        let Some(because) = self.mismatch(entry, cx) else { return Ok(()) };
+        cx.remove(self.index, at, MISMATCH.because(because))
+    }
+
+    /// Checks every candidate, and bounds the result by those that are left.
+    fn survey(&mut self, cx: &mut Context) -> Propagation {
+        self.candidates.retain(cx, |cx, i| cx.contains(self.index, self.entries[i].0));
+        let (mut low, mut high) = ((i64::MAX, 0), (-i64::MAX, 0));
+        for i in self.candidates.members(cx) {
+            let (at, entry) = self.entries[i];
+            match self.mismatch(entry, cx) {
+                Some(because) => cx.remove(self.index, at, MISMATCH.because(because))?,
+                None => (low, high) = (low.min((cx.min(entry), i)), high.max((cx.max(entry), i))),
+            }
+        }
+        self.extremes = [low.1, high.1];
+        cx.remove_below(self.result, low.0, RANGE.lazily(0))?;
+        cx.remove_above(self.result, high.0, RANGE.lazily(1))
+    }
+
     fn equate(&self, (at, entry): (i64, View), cx: &mut Context) -> Propagation {
         let chosen = self.index.equals(at);
         for (from, to) in [(entry, self.result), (self.result, entry)] {
@@ -58,6 +82,9 @@ impl ElementBounds {
         }
         for (side, (from, to)) in self.copies(entry).into_iter().enumerate() {
             cx.remove_below(to, cx.min(from), CHOSEN.lazily(2 + side))?;
+        }
+        if cx.value(entry).is_some_and(|value| cx.value(self.result) == Some(value)) {
+            cx.retire();
         }
         Ok(())
     }
@@ -75,26 +102,31 @@ impl ElementBounds {
 impl Propagator for ElementBounds {
     fn subscribe(&self, on: &mut Subscriptions) {
         on.any_change(self.index);
-        on.any_change(self.result);
-        for &(_, entry) in &self.entries {
-            on.any_change(entry);
+        for (i, &(_, entry)) in self.entries.iter().enumerate() {
+            on.tagged(i).any_change(entry);
         }
+        on.tagged(self.entries.len()).any_change(self.result);
     }
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
-        if let Some(at) = cx.value(self.index) {
-            return self.equate(self.entry_at(at), cx);
-        }
-        self.candidates.retain(cx, |cx, i| cx.contains(self.index, self.entries[i].0));
-        let (mut min, mut max) = (i64::MAX, -i64::MAX);
-        for (at, entry) in self.candidates.members(cx).map(|i| self.entries[i]) {
-            match self.mismatch(entry, cx) {
-                Some(because) => cx.remove(self.index, at, MISMATCH.because(because))?,
-                None => (min, max) = (min.min(cx.min(entry)), max.max(cx.max(entry))),
+        let mut has_result_changed = false;
+        while !cx.is_fixed(self.index)
+            && let Some(i) = cx.next_change()
+        {
+            match self.entries.get(i) {
+                Some(&(at, entry)) if cx.contains(self.index, at) => self.check(at, entry, cx)?,
+                Some(_) => {}
+                None => has_result_changed = true,
             }
         }
-        cx.remove_below(self.result, min, RANGE.lazily(0))?;
-        cx.remove_above(self.result, max, RANGE.lazily(1))
+        if let Some(at) = cx.value(self.index) {
+            while cx.next_change().is_some() {}
+            return self.equate(self.entry_at(at), cx);
+        }
+        let [(low_at, low), (high_at, high)] = self.extremes.map(|i| self.entries[i]);
+        let is_covered = cx.min(low) <= cx.min(self.result) && cx.max(high) >= cx.max(self.result);
+        let are_candidates = cx.contains(self.index, low_at) && cx.contains(self.index, high_at);
+        if has_result_changed || !is_covered || !are_candidates { self.survey(cx) } else { Ok(()) }
     }
 
     /// A bound of the result holds because each entry respects it, or cannot be chosen.

@@ -26,7 +26,8 @@ impl Equal {
         if let Some(value) = cx.value(from) {
             return cx.fix(to, value, SAME.because([self.guard, from.equals(value)]));
         }
-        let mut next = cx.next_from(to, cx.min(from)).filter(|_| cx.size(to) <= FEW_VALUES);
+        let is_narrow = cx.max(to).abs_diff(cx.min(to)) < FEW_VALUES;
+        let mut next = (is_narrow || cx.size(to) <= FEW_VALUES).then(|| cx.min(to));
         while let Some(first) = next {
             let mut missing = cx.mask(to, first) & !cx.mask(from, first);
             while missing != 0 {
@@ -34,7 +35,7 @@ impl Equal {
                 cx.remove(to, value, SAME.because([self.guard, from.differs_from(value)]))?;
                 missing &= missing - 1;
             }
-            next = cx.next_from(to, first + 64);
+            next = cx.next_from(to, first.saturating_add(64));
         }
         Ok(())
     }
