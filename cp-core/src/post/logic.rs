@@ -61,6 +61,12 @@ impl Poster<'_> {
         if atoms.len() > FEW {
             return self.propagator(AtMostOne { atoms: atoms.into() });
         }
+        self.pairwise_exclusive(&atoms);
+    }
+
+    /// At most one, by a binary clause for each pair.
+    pub(super) fn pairwise_exclusive(&mut self, atoms: &[Atom]) {
+        let atoms: Vec<_> = atoms.iter().copied().filter(|&atom| !self.is_false(atom)).collect();
         for (i, &first) in atoms.iter().enumerate() {
             for &second in &atoms[..i] {
                 self.clause([!first, !second]);
