@@ -37,14 +37,14 @@ fn find(names: &Names, text: &str) -> Option<i64> {
     })
 }
 
-/// Whether a heading is this name, give or take case, spacing and a plural. A short name must be
+/// Whether a heading is this name, give or take case, spacing and a plural. A single letter must be
 /// exact, since it could well be a label.
 pub(super) fn is_heading_for(heading: &str, name: &str) -> bool {
     let plain = |text: &str| {
         let text = text.to_lowercase().replace([' ', '_', '-'], "");
         text.strip_suffix('s').unwrap_or(&text).to_owned()
     };
-    heading == name || name.len() > 2 && plain(heading) == plain(name)
+    heading == name || name.len() > 1 && plain(heading) == plain(name)
 }
 
 impl<'a> Sheet<'a> {
