@@ -1,5 +1,5 @@
-//! Vectors looked up by position, without the bounds check and the shift that would take a tenth
-//! of the hottest loops.
+//! Vectors looked up by position, in one instruction. A bounds check and a shift would add three
+//! more to every lookup in the hottest loops.
 //!
 //! # Safety
 //! Every table has [`SLOTS`] vectors, and a [`Slot`] can be made only for a position below that.
