@@ -109,6 +109,21 @@ mod tests {
     }
 
     #[test]
+    fn hall_intervals_span_words() {
+        harness::check(|case| {
+            let free = [0, case.between(60, 66), 68, 69];
+            let mut terms: Vec<_> =
+                (0..70).filter(|v| !free.contains(v)).map(View::constant).collect();
+            terms.extend([
+                case.var([1, 61, 63, 68]),
+                case.var([62, 64, 66, 69]),
+                case.fresh(67..=70),
+            ]);
+            all_different(terms, IntSet::default())
+        });
+    }
+
+    #[test]
     fn reaches_the_consistency_that_it_claims() {
         for (strength, consistency) in
             [(Strength::Bounds, Consistency::Bounds), (Strength::Domain, Consistency::Domain)]

@@ -147,6 +147,18 @@ mod tests {
     }
 
     #[test]
+    fn nodes_and_values_span_words() {
+        harness::check(|case| {
+            let (x, y, shift) = (case.var(0..=65), case.var(0..=65), case.between(0, 65));
+            let steps = |x| [(-1, x, x), (x, (x + shift) % 66, -2)];
+            let automaton = Automaton::new(-1, (0..66).flat_map(steps), [-2]);
+            (Primitive::Regular { terms: vec![x, y], automaton }, move |v: &Values| {
+                (v.of(x) + i128::from(shift)) % 66 == v.of(y)
+            })
+        });
+    }
+
+    #[test]
     fn an_automaton_agrees_with_its_meaning() {
         for draw in [any_terms, independent_terms] {
             harness::check(|case| {

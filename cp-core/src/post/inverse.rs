@@ -38,7 +38,12 @@ fn agrees_with_its_meaning() {
             1 | 2 => case.view_in(-1..=last),
             _ => case.var(0..=last),
         };
-        let [f, g] = [(); 2].map(|()| (0..=last).map(|_| term(case)).collect::<Vec<_>>());
+        // Some lists start with many fixed points, which puts the rest across two words.
+        let first = if case.up_to(9) == 0 { 63 } else { 0 };
+        let [f, g] = [(); 2].map(|()| {
+            let rest = (0..=last).map(|_| if first > 0 { case.var(0..=last) } else { term(case) });
+            (0..first).map(View::constant).chain(rest.map(|x| x.plus(first))).collect::<Vec<_>>()
+        });
         (crate::flat::Primitive::Inverse { f: f.clone(), g: g.clone() }, move |v: &Values| {
             let back = |x| usize::try_from(v.of(x)).ok().and_then(|j| g.get(j)).map(|&y| v.of(y));
             (0..).zip(&f).all(|(i, &x)| back(x) == Some(i))

@@ -75,13 +75,13 @@ impl Propagator for Tally {
                 cx.set(self.counted[side], cx.get(self.counted[side]) + self.items[i].0 as u64);
             }
         }
-        for side in 0..2 {
+        for (side, full) in FULL.iter().enumerate() {
             let least = self.bases[side] + cx.get(self.counted[side]) as i64;
             cx.remove_below(self.total(side), least, TOTAL.lazily(2 * self.items.len() + side))?;
             let room = cx.max(self.total(side)).saturating_sub(least);
             if self.items.first().is_some_and(|heaviest| heaviest.0 > room) {
                 for i in self.open.members(cx).filter(|&i| self.items[i].0 > room) {
-                    cx.enforce(!self.atom(side, i), FULL[side].lazily(2 * i + side))?;
+                    cx.enforce(!self.atom(side, i), full.lazily(2 * i + side))?;
                 }
             }
         }
