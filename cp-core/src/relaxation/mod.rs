@@ -18,7 +18,7 @@ use program::{Column, LARGEST, Program, Row};
 use proof::{Inequality, Proofs, to_integers};
 use simplex::{Simplex, Verdict};
 
-use crate::flat::Flat;
+use crate::flat::{Flat, Image};
 use crate::kernel::{
     Atom, Context, Kernel, Past, Priority, Propagation, Propagator, Subscriptions, View,
 };
@@ -223,6 +223,15 @@ impl Relaxation {
     /// About the least that the goal can be, where the search stood at the last run.
     pub fn objective(&self) -> f64 {
         self.goal.signed.orient(1) as f64 * self.value(0) + self.goal.offset as f64
+    }
+
+    /// The value of each column at the last run.
+    pub fn optimum(&self) -> Vec<(Image, f64)> {
+        let image = |&column: &Column| match column {
+            Column::Var(var) => Image::View(var.into()),
+            Column::Atom(atom) => Image::Truth(atom),
+        };
+        self.program.columns.iter().map(image).zip(self.values()).collect()
     }
 
     pub fn is_solved(&self) -> bool {

@@ -11,11 +11,15 @@ use super::objective::Objective;
 use super::problem::{Problem, values};
 use super::{Interruption, Ledger, Running};
 use crate::Error;
+use crate::flat::Image;
 use crate::kernel::{Atom, Kernel, View};
 use crate::stop::Stop;
 
 /// A solution by `VarId`. It may lack the helpers that another kind of kernel has.
 pub(super) type Values = Arc<[i64]>;
+
+/// The optimum of the linear relaxation at the root, once it is known.
+pub(super) type RelaxedOptimum = Arc<Mutex<Vec<(Image, f64)>>>;
 
 pub(super) struct Lemma {
     pub author: usize,
@@ -38,6 +42,7 @@ pub(super) struct Board<'a, 'l> {
     best: Mutex<Option<Values>>,
     lemmas: Mutex<Vec<Lemma>>,
     objective: OnceLock<Objective>,
+    pub relaxed: RelaxedOptimum,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -69,6 +74,7 @@ impl<'a, 'l> Board<'a, 'l> {
             best: Mutex::new(best),
             lemmas: Mutex::default(),
             objective: OnceLock::new(),
+            relaxed: RelaxedOptimum::default(),
         }
     }
 

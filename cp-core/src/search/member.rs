@@ -32,11 +32,13 @@ pub(super) struct Member {
     /// 1 just after it has made progress, and fading while it makes none.
     success: f64,
     spent: u64,
+    /// For plain search: its work and the share of its tree done, at the last two doublings of work.
+    milestones: [(u64, f64); 2],
 }
 
 impl Member {
     pub fn new(role: Role, id: usize) -> Self {
-        Self { role, id, search: None, success: 1.0, spent: 0 }
+        Self { role, id, search: None, success: 1.0, spent: 0, milestones: [(0, 0.0); 2] }
     }
 
     /// Gives the work that it did, counting a turn that it had no use for in full.
@@ -54,6 +56,11 @@ impl Member {
         };
         let spent = (search.work() - before).max(length);
         self.spent += spent;
+        if let Search::Plain(plain) = search
+            && self.spent >= 2 * self.milestones[1].0
+        {
+            self.milestones = [self.milestones[1], (self.spent, plain.share_done())];
+        }
         if knob!("LOG", 0) > 1.0 && has_progressed {
             eprintln!(
                 "% {}M {:?} {:?} {}",
@@ -94,8 +101,9 @@ impl Member {
         let promise = match &self.search {
             Some(Search::Learning(strategy, _)) => strategy.promise(board),
             Some(Search::Plain(plain)) => {
-                let expected = self.spent as f64 / plain.share_done().max(1e-18);
-                (knob!("HOPE", 20) * team_spent as f64 / expected).min(1.0)
+                let ([(spent, done), _], now) = (self.milestones, plain.share_done());
+                let left = (1.0 - now) * (self.spent - spent) as f64 / (now - done).max(1e-18);
+                (knob!("HOPE", 10) * team_spent as f64 / left).min(1.0)
             }
             None => 0.0,
         };
@@ -105,8 +113,10 @@ impl Member {
             Role::Improve => knob!("LNS", 1) * (0.05 + age + 0.8 * self.success),
             Role::Cores => knob!("CORES", 1) * (0.02 + 0.5 * self.success),
             Role::Relax => knob!("LP", 1) * (0.01 + 0.5 * self.success + knob!("LPW", 4) * promise),
-            Role::Exhaust if board.goal().is_none() => knob!("DFS", 1) * (0.2 + promise),
-            Role::Exhaust => knob!("DFS", 1) * (0.02 + 0.2 * self.success + promise * promise),
+            Role::Exhaust if board.goal().is_none() => {
+                knob!("DFS", 1) * (0.1 + 0.6 * promise.powf(0.1))
+            }
+            Role::Exhaust => knob!("DFS", 1) * (0.02 + 0.2 * self.success + 0.6 * promise),
         }
     }
 

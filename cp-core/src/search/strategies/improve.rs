@@ -84,7 +84,7 @@ impl Improve {
             None => cost - 1,
         };
         searcher.target = Some(solution);
-        let patience = knob!("LNSCONF", 50) as u64 + self.stagnation / knob!("LNSGROW", 10) as u64;
+        let patience = knob!("LNSCONF", 20) as u64 + self.stagnation / knob!("LNSGROW", 10) as u64;
         let outcome = self.search(kept, wanders, ceiling, patience, searcher, board);
         searcher.kernel.close_sandbox();
         searcher.backtrack(0);
@@ -148,14 +148,14 @@ impl Improve {
             return Ok(true);
         }
         searcher.kernel.lay_floor();
-        let style = [Style::Literals, Style::Variables, Style::Model]
-            [searcher.rng.below(knob!("LNSSTYLES", 3) as usize)];
+        let style = [Style::Literals, Style::Model, Style::Literals, Style::Variables]
+            [searcher.rng.below(knob!("LNSSTYLES", 4) as usize)];
         loop {
             let until_conflicts = searcher.conflicts + patience;
             let dive = Dive {
                 assumptions: &[],
                 style,
-                steers: true,
+                steers: knob!("LNSSTEER", 1) > 0.0,
                 until_conflicts,
                 until_work: u64::MAX,
             };

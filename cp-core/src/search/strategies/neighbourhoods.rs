@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::flat::{Flat, Image, Primitive};
 use crate::kernel::{Signed, VarId, View};
 use crate::rng::Rng;
-use crate::search::board::Board;
+use crate::search::board::{Board, RelaxedOptimum, lock};
 use crate::search::structure::{Kept, Neighbourhood};
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,8 @@ enum Kind {
     Connected,
     /// The same, around a term of the objective that costs much.
     Costly,
+    /// Variables on which the solution and the linear relaxation disagree.
+    Disputed,
 }
 
 /// The constraint graph, and the variables whose values determine the others'.
@@ -34,6 +36,7 @@ struct Graph {
     scopes: Vec<Vec<VarId>>,
     /// The objective's terms, each with its least value.
     costs: Vec<(i64, Signed, i64)>,
+    relaxed: RelaxedOptimum,
 }
 
 struct Generic {
@@ -51,7 +54,8 @@ pub(super) fn generic(board: &Board) -> impl Iterator<Item = Box<dyn Neighbourho
         2 * graph.decisions.iter().filter(|term| is_wide(term)).count() > graph.decisions.len();
     let kinds = [Scattered, Adjacent, Connected].into_iter();
     let kinds = kinds.chain([NearValues, SameValues].into_iter().filter(move |_| has_values));
-    let kinds = kinds.chain((graph.costs.len() > 1).then_some(Costly));
+    let kinds =
+        kinds.chain((graph.costs.len() > 1).then_some([Costly, Disputed]).into_iter().flatten());
     let is_useful = graph.decisions.len() > 2;
     kinds
         .filter(move |_| is_useful)
@@ -81,6 +85,16 @@ impl Neighbourhood for Generic {
                 let salt = rng.next();
                 rng.shuffle(&mut ranked);
                 ranked.sort_by_cached_key(|at| Rng::new(salt ^ value(at) as u64).next());
+            }
+            Kind::Disputed => {
+                let mut disputes = vec![0.02; count];
+                for &(term, relaxed) in lock(&self.graph.relaxed).iter() {
+                    if let Some(at) = self.graph.decision_at[term.var().index()] {
+                        disputes[at as usize] +=
+                            (term.value(solution) as f64 - relaxed).abs().min(1.0);
+                    }
+                }
+                ranked.sort_by_cached_key(|&at| (rng.fraction() / disputes[at]).to_bits());
             }
             Kind::Connected | Kind::Costly => {
                 let costly =
@@ -121,7 +135,14 @@ impl Graph {
         };
         let terms = board.objective().into_iter().flat_map(|sum| &sum.terms);
         let costs = terms.map(|&(weight, x)| (weight, x, least(x))).collect();
-        Self { decisions, decision_at, constraints_of, scopes, costs }
+        Self {
+            decisions,
+            decision_at,
+            constraints_of,
+            scopes,
+            costs,
+            relaxed: board.relaxed.clone(),
+        }
     }
 
     /// A term of the objective, the likelier the more it costs.

@@ -3,7 +3,7 @@
 use super::{Prover, Schedule, Strategy};
 use crate::relaxation::Shared;
 use crate::search::Running;
-use crate::search::board::Board;
+use crate::search::board::{Board, lock};
 use crate::search::learning::{Searcher, Style};
 
 const MOST_ROUNDS_OF_CUTS: u32 = 60;
@@ -75,6 +75,7 @@ impl Relax {
             self.idle_rounds =
                 if gain > knob!("IDLE", 0.01) * gap.max(1.0) { 0 } else { self.idle_rounds + 1 };
             self.rounds += 1;
+            *lock(&board.relaxed) = relaxation.optimum();
             let rounds =
                 self.idle_rounds < 3 && self.rounds < knob!("ROUNDS", MOST_ROUNDS_OF_CUTS) as u32;
             let (has_cut, work) = relaxation.cut(rounds);
@@ -121,7 +122,8 @@ impl Strategy for Relax {
     /// How much of the gap that propagation leaves the relaxation has closed.
     fn promise(&self, board: &Board) -> f64 {
         let (plain, relaxed) = self.bounds;
-        let cost = board.cost().map_or(2.0 * relaxed - plain, |cost| cost as f64);
+        // With no solution to measure by, it is worth a try at finding one.
+        let Some(cost) = board.cost().map(|cost| cost as f64) else { return 0.2 * self.bite };
         ((relaxed - plain) / (cost - plain).max(1.0)).clamp(0.0, 1.0).powi(4) * self.bite
     }
 }
