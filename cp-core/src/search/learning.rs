@@ -86,7 +86,7 @@ impl Searcher {
     pub fn new(board: &Board, id: usize) -> Running<Self> {
         let mut kernel = board.problem.kernel(true, board.ledger, &board.stop)?;
         for &fact in &board.facts {
-            board.ledger.show(Step::Demand(fact), &kernel);
+            board.ledger.show(Step::Demand, &kernel);
             _ = kernel.impose(fact); // A failure at the root is remembered.
         }
         let seed = board.ledger.options.seed.wrapping_add((id as u64) << 32);
@@ -157,7 +157,7 @@ impl Searcher {
             };
             let Some(atom) = atom else { return Ok(End::Solution) };
             self.effort.nodes += 1;
-            board.ledger.show(Step::Decision(atom), &self.kernel);
+            board.ledger.show(Step::Decision, &self.kernel);
             self.kernel.decide(atom);
         }
     }
@@ -294,7 +294,7 @@ impl Searcher {
         let floor = board.goal().map(|goal| goal.at_least(board.floor()));
         for atom in demand.into_iter().chain(floor) {
             if !self.kernel.cx.is_true(atom) {
-                board.ledger.show(Step::Demand(atom), &self.kernel);
+                board.ledger.show(Step::Demand, &self.kernel);
                 _ = self.kernel.impose(atom); // A failure at the root is remembered.
             }
         }

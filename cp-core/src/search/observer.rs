@@ -3,7 +3,7 @@
 use crate::Solution;
 use crate::flat::Flat;
 use crate::kernel::trail::Position;
-use crate::kernel::{Atom, Kernel, Lit};
+use crate::kernel::{Kernel, Lit};
 
 /// Sees every step of a one-thread search, whose kernel is then in teaching mode.
 pub(crate) trait Observer: Send {
@@ -18,12 +18,12 @@ pub(crate) trait Observer: Send {
 pub(crate) enum Step<'a> {
     /// A new kernel, before its first propagation. Each goal of the model gets its own.
     Start(&'a Flat),
-    /// Shown just before the atom opens a level.
-    Decision(Atom),
+    /// Shown just before a decision opens a level.
+    Decision,
     /// Shown just before the opposite of a failed decision is imposed.
-    Refutation(Atom),
+    Refutation,
     /// Shown just before an assumption, or the demand for a better solution, is imposed.
-    Demand(Atom),
+    Demand,
     Fixpoint,
     /// The kernel can explain it.
     Failure,

@@ -68,7 +68,7 @@ impl Plain {
     pub fn new(board: &Board, enumerates: bool) -> Running<Self> {
         let mut kernel = board.problem.kernel(false, board.ledger, &board.stop)?;
         for &fact in &board.facts {
-            board.ledger.show(Step::Demand(fact), &kernel);
+            board.ledger.show(Step::Demand, &kernel);
             _ = kernel.impose(fact); // A failure at the root is remembered.
         }
         let outputs = enumerates.then(|| Outputs::new(&board.problem.flat.outputs, &mut kernel));
@@ -126,7 +126,7 @@ impl Plain {
     fn propagate(&mut self, board: &Board) -> Running<bool> {
         let mut outcome = Ok(());
         if let Some(demand) = board.demand().filter(|&demand| !self.kernel.cx.is_true(demand)) {
-            board.ledger.show(Step::Demand(demand), &self.kernel);
+            board.ledger.show(Step::Demand, &self.kernel);
             outcome = self.kernel.impose(demand);
         }
         let is_consistent = is_consistent(outcome.and_then(|()| self.kernel.propagate()))?;
@@ -164,7 +164,7 @@ impl Plain {
         });
         self.path.iter_mut().for_each(|path| path.push(atom));
         self.effort.nodes += 1;
-        board.ledger.show(Step::Decision(atom), &self.kernel);
+        board.ledger.show(Step::Decision, &self.kernel);
         self.kernel.decide(atom);
         true
     }
@@ -190,7 +190,7 @@ impl Plain {
             let own = self.choices.last().map_or(0, |parent| parent.depth + 1);
             extend_path(path, own, opposite, &self.kernel);
         }
-        board.ledger.show(Step::Refutation(opposite), &self.kernel);
+        board.ledger.show(Step::Refutation, &self.kernel);
         let outcome = self.kernel.impose(opposite);
         debug_assert!(outcome.is_ok(), "a decision leaves values on both sides");
         (self.is_done, self.may_repeat) = (false, choice.may_repeat);

@@ -60,9 +60,9 @@ impl Observer for Recorder<'_> {
         }
         match step {
             Step::Start(flat) => self.start(flat, kernel),
-            Step::Decision(_) => self.announce(kernel, Kind::Decision, None),
-            Step::Refutation(_) => self.announce(kernel, Kind::Alternative, None),
-            Step::Demand(_) => self.announce(kernel, Kind::Pruning, Some(&BOUND)),
+            Step::Decision => self.announce(kernel, Kind::Decision, None),
+            Step::Refutation => self.announce(kernel, Kind::Alternative, None),
+            Step::Demand => self.announce(kernel, Kind::Pruning, Some(&BOUND)),
             Step::Fixpoint => self.announce(kernel, Kind::Pruning, Some(&LEARNED)),
             Step::Failure => {
                 self.catch_up(kernel);
