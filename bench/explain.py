@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plant a clash in a large roster, and time `cpkit explain` beside `cpkit solve`, which proves it."""
+"""Plant a clash in a large roster, and time `cpkit explain` against proving it with `solve`."""
 
 import argparse
 import json

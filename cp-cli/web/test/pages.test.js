@@ -96,7 +96,8 @@ test("names from the model stay text", async () => {
   const model = modelFile(`// ${name}
     Model(title: "${name}", params: {"Job": Names}, data: {"Job": ["${name}", "<b>"]},
       vars: {"start": Ints("Job", "0..1"), "next": Ints("Job, Job", "Job")},
-      constraints: [Named("{'${name}'}", Disjunctive(start: "start", duration: "1, 1"))])`);
+      constraints: [Named("{'${name}'}", Disjunctive(start: "start", duration: "1, 1")),
+        AllDifferent("next[1, ..]")])`);
   for (const command of ["trace", "solve"]) {
     await withPage([command, model], async (page) => {
       assert.deepEqual([await page.title(), await text(page, "h1")], [name, name]);

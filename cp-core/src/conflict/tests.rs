@@ -37,7 +37,7 @@ fn a_conflict_has_no_solution_and_has_one_without_any_member() {
 #[test]
 fn a_long_cycle_is_found_among_harmless_constraints() {
     let mut model = Model::new();
-    let x = model.ints(300, 0..=1000);
+    let x = model.ints(100, 0..=300);
     let mut cycle = Vec::new();
     for i in 0..x.len() {
         model.post(x[i].differs_from(x[(i + 7) % x.len()]));

@@ -175,8 +175,9 @@ fn every_step_follows_from_its_reason_and_the_counts_are_the_solvers() {
     );
 }
 
-fn tells(model: &Model, sentence: &str) {
-    let story: Vec<_> = record(model, Options::new()).0.iter().map(|e| e.sentence(&name)).collect();
+fn tells(model: &Model, engine: Engine, sentence: &str) {
+    let story: Vec<_> =
+        record(model, Options::new().engine(engine)).0.iter().map(|e| e.sentence(&name)).collect();
     assert!(story.iter().any(|told| told == sentence), "no `{sentence}` in {story:#?}");
 }
 
@@ -192,18 +193,18 @@ fn sentences_speak_of_the_models_own_terms() {
         Constraint::all_different([x[0] + 1, x[1].into(), x[2].into()]).strength(Strength::Domain),
     );
     model.post(x[0].at_most(2) & x[1].within(2..=3));
-    tells(&model, "a + 1 and b use up {2, 3}, so c cannot be 2 or 3");
-    tells(&model, "a is 1, so b cannot be 2, which leaves b = 3");
+    tells(&model, Engine::Plain, "a + 1 and b use up {2, 3}, so c cannot be 2 or 3");
+    tells(&model, Engine::Plain, "a is 1, so b cannot be 2, which leaves b = 3");
 
     let (mut model, x) = over(&[0..=9, 0..=9, 0..=9]);
     model.post(x[0].equals(4));
     model.post((x[0] + x[1] * x[2]).at_most(10));
-    tells(&model, "a is 4, so b * c must be at most 6");
+    tells(&model, Engine::Plain, "a is 4, so b * c must be at most 6");
 
     let (mut model, x) = over(&[0..=9, 0..=9]);
     model.post(Constraint::disjunctive([Task::new(x[0], 3), Task::new(x[1], 4)]));
     model.post(x[0].at_most(2));
-    tells(&model, "a + 3 <= b, so b must be at least 3");
+    tells(&model, Engine::Learning, "a + 3 <= b, so b must be at least 3");
 }
 
 #[test]
