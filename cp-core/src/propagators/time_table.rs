@@ -122,10 +122,17 @@ impl Propagator for TimeTable {
 
     fn explain(&self, cue: u32, then: &Past, because: &mut Vec<Atom>) {
         let capacity = then.max(self.capacity);
-        let (way, task, from, to, demand) = match self.journal[cue as usize] {
+        let (task, from, to, demand) = match self.journal[cue as usize] {
             Inference::Peak { time } => {
                 let load = then.needed_min(self.capacity);
-                explain_load(self.tasks[0].iter(), time, time + 1, load, then, because);
+                explain_load(
+                    self.covering(None, time, time + 1),
+                    time,
+                    time + 1,
+                    load,
+                    then,
+                    because,
+                );
                 return;
             }
             Inference::Delay { way, task, step_from } => {
@@ -136,22 +143,22 @@ impl Propagator for TimeTable {
                 let demand = then.min(delayed.demand);
                 because.extend([delayed.end.at_least(from + 1), delayed.demand.at_least(demand)]);
                 delayed.explain_length((to - from > 1).into(), because);
-                (way, task, from, to, demand)
+                if way == 0 { (task, from, to, demand) } else { (task, -to, -from, demand) }
             }
             Inference::Demand { task, time } => {
                 let Task { start, end, demand, present, .. } = self.tasks[0][task];
                 because.extend([start.at_most(time), end.at_least(time + 1), present]);
-                (0, task, time, time + 1, 1 - then.needed_min(-demand))
+                (task, time, time + 1, 1 - then.needed_min(-demand))
             }
             Inference::Absence { task, time } => {
                 let Task { start, end, demand, .. } = self.tasks[0][task];
                 let least = then.min(demand);
                 because.extend([start.at_most(time), end.at_least(time + 1)]);
                 because.push(demand.at_least(least));
-                (0, task, time, time + 1, least)
+                (task, time, time + 1, least)
             }
         };
-        let others = self.tasks[way][..task].iter().chain(&self.tasks[way][task + 1..]);
+        let others = self.covering(Some(task), from, to);
         let spare = explain_load(others, from, to, capacity - demand + 1, then, because);
         push_unless_constant(self.capacity.at_most(capacity + spare), because);
     }
@@ -212,6 +219,15 @@ impl TimeTable {
             cx.enforce(!present, LEFT_OUT.lazily(cue))?;
         }
         Ok(())
+    }
+
+    /// The tasks that surely ran throughout `from..to` at the last run. That was no earlier than
+    /// any inference which still stands, so they include all that the inference rested on.
+    fn covering(&self, except: Option<usize>, from: i64, to: i64) -> impl Iterator<Item = &Task> {
+        let covers = move |&(task, window): &(usize, &Window)| {
+            (window.latest_start <= from) & (to <= window.earliest_end) && Some(task) != except
+        };
+        self.windows.iter().enumerate().filter(covers).map(|(task, _)| &self.tasks[0][task])
     }
 
     #[inline]

@@ -15,6 +15,8 @@ use crate::search::learning::{Dive, End, Searcher, Style};
 /// Larger sums are left alone, so that a sum of sums stays far from overflow.
 const LARGEST_SUM: i128 = 1 << 56;
 const CONFLICTS_PER_TRIAL: u64 = 50;
+/// In a large model even a few conflicts can take seconds.
+const WORK_PER_TRIAL: u64 = 5_000_000;
 const LARGEST_CORE_TO_SHRINK: usize = 40;
 
 #[derive(Clone, Copy)]
@@ -161,7 +163,7 @@ impl Strategy for Cores {
 fn trial(hopes: &[Atom], searcher: &mut Searcher, board: &Board) -> Running<Option<Vec<usize>>> {
     searcher.restart(board, None)?;
     let until_conflicts = searcher.conflicts + CONFLICTS_PER_TRIAL;
-    let (style, until_work) = (Style::Literals, u64::MAX);
+    let (style, until_work) = (Style::Literals, searcher.kernel.cx.work + WORK_PER_TRIAL);
     let dive = Dive { assumptions: hopes, style, steers: true, until_conflicts, until_work };
     match searcher.dive(board, dive)? {
         End::Refuted => Err(board.settle()),

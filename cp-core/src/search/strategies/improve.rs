@@ -201,7 +201,9 @@ impl Improve {
         (*tries, *gains, *works) = (*tries + 1, *gains * 0.97 + gain, *works * 0.97 + work);
         let rate = |arm: &Arm| arm.gain / arm.work;
         let best = self.arms.iter().map(rate).fold(f64::MIN_POSITIVE, f64::max);
-        self.arms[arm].pass += work / (0.15 + rate(&self.arms[arm]) / best);
+        // A local search gains in rare leaps, and there are many more neighbourhoods to crowd it out.
+        let least = if matches!(self.arms[arm].method, Method::Suggest(_)) { 1.0 } else { 0.15 };
+        self.arms[arm].pass += work / (least + rate(&self.arms[arm]) / best);
     }
 }
 
