@@ -27,6 +27,7 @@ macro_rules! knob {
     }};
 }
 
+mod assignment;
 mod batch;
 mod bitset;
 mod compile;

@@ -2,10 +2,12 @@
 //!
 //! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
 
+mod functions;
 mod parts;
 
 use std::sync::Arc;
 
+pub(crate) use functions::Functions;
 pub(crate) use parts::Part;
 
 use crate::compile::Recovery;
@@ -56,6 +58,16 @@ impl Flat {
         let constraints =
             vec![Posted { primitive, guard: Atom::TRUE, strength: None, origin: None }];
         Self { domains: vec![(0..=0).into()], constraints, meanings: Vec::new(), ..self }
+    }
+
+    pub fn bounds(&self, view: View) -> (i64, i64) {
+        let domain = &self.domains[view.var().index()];
+        let [a, b] = [domain.min(), domain.max()].map(|end| view.value_at(end.unwrap_or(0)));
+        (a.min(b), a.max(b))
+    }
+
+    pub fn allows(&self, view: View, value: i64) -> bool {
+        self.domains[view.var().index()].contains(view.equals(value).value)
     }
 
     pub fn is_refuted(&self) -> bool {
@@ -159,6 +171,17 @@ pub(crate) struct FlatRectangle {
     pub height: View,
 }
 
+/// `Σ costs[i·n + terms[i]] ≤ scale · limit + constant`, where the `n` terms take each of `0..n`
+/// once. The other constraints imply all of that. Costs are as `crate::assignment` wants them.
+#[derive(Clone, Debug)]
+pub(crate) struct AssignmentCost {
+    pub terms: Vec<View>,
+    pub costs: Arc<[i64]>,
+    pub scale: i64,
+    pub limit: View,
+    pub constant: i64,
+}
+
 /// Each means what its namesake in `model/check.rs` means. Indices, nodes and bins count from 0,
 /// and a value that numbers nothing is false. A variable may occur more than once.
 #[derive(Clone, Debug)]
@@ -227,6 +250,7 @@ pub(crate) enum Primitive {
         next: Vec<View>,
         partial: bool,
     },
+    AssignmentCost(Box<AssignmentCost>),
     Inverse {
         f: Vec<View>,
         g: Vec<View>,

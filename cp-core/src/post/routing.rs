@@ -2,8 +2,9 @@
 
 use super::Poster;
 use crate::IntSet;
-use crate::flat::Primitive;
+use crate::flat::AssignmentCost;
 use crate::kernel::View;
+use crate::propagators::assignment_cost::CheapestAssignment;
 use crate::propagators::circuit::Circuit;
 use crate::propagators::connected::Connected;
 use crate::propagators::patience::Patience;
@@ -17,11 +18,16 @@ impl Poster<'_> {
                 self.clause([to.differs_from(node as i64)]);
             }
         }
-        self.primitive(&Primitive::AllDifferent { terms: next.into(), except: IntSet::default() });
+        self.all_different(next, &IntSet::default());
         // With fewer nodes there cannot be two cycles.
         if next.len() >= 4 {
             self.propagator(Circuit::new(next));
             self.propagator(Patience::new(Connected::new(next)));
         }
+    }
+
+    pub(super) fn assignment_cost(&mut self, sum: &AssignmentCost) {
+        let cheapest = CheapestAssignment::new(sum, self.new_cell(0));
+        self.propagator(Patience::new(cheapest));
     }
 }

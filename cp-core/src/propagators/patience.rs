@@ -1,13 +1,19 @@
 //! Runs a costly, redundant propagator less and less often while it finds nothing.
 
-use crate::kernel::{Context, Priority, Propagation, Propagator, Subscriptions};
+use crate::kernel::{
+    Atom, Conflict, Context, Past, Priority, Propagation, Propagator, Subscriptions,
+};
 
-/// A propagator that no solution depends on, and that gives its reasons at once.
+/// A propagator that no solution depends on.
 pub(crate) trait Redundant: Send {
     fn subscribe(&self, on: &mut Subscriptions);
 
     /// Says whether it pruned anything.
-    fn prune(&mut self, cx: &mut Context) -> Result<bool, crate::kernel::Conflict>;
+    fn prune(&mut self, cx: &mut Context) -> Result<bool, Conflict>;
+
+    fn explain(&self, _cue: u32, _then: &Past, _because: &mut Vec<Atom>) {
+        unreachable!("this propagator gives its reasons at once");
+    }
 }
 
 pub(crate) struct Patience<P> {
@@ -52,6 +58,10 @@ impl<P: Redundant> Propagator for Patience<P> {
         self.debt = self.debt.min(longest_pause * DEBT_PER_SKIP);
         self.runs_to_skip = self.debt / DEBT_PER_SKIP;
         outcome.map(drop)
+    }
+
+    fn explain(&self, cue: u32, then: &Past, because: &mut Vec<Atom>) {
+        self.inner.explain(cue, then, because);
     }
 
     fn priority(&self) -> Priority {

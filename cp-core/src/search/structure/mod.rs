@@ -3,6 +3,13 @@
 //! The engine completes and checks whatever they suggest, so they may ignore constraints that they
 //! do not understand. Values are by `VarId`.
 
+mod budget;
+mod objective;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod tour;
+
 use crate::flat::Flat;
 use crate::kernel::{Atom, View};
 use crate::rng::Rng;
@@ -32,11 +39,11 @@ pub(super) struct Kept {
 }
 
 /// The improvers that suit the model. `goal` is to be minimised.
-pub(super) fn improvers(_flat: &Flat, _goal: Option<View>) -> Vec<Box<dyn Improver>> {
-    Vec::new()
+pub(super) fn improvers(flat: &Flat, goal: Option<View>, stop: &Stop) -> Vec<Box<dyn Improver>> {
+    schedule::improvers(flat, goal, stop).into_iter().chain(tour::improver(flat, goal)).collect()
 }
 
 /// The neighbourhoods that suit the model, beyond the generic ones.
-pub(super) fn neighbourhoods(_flat: &Flat, _goal: View) -> Vec<Box<dyn Neighbourhood>> {
-    Vec::new()
+pub(super) fn neighbourhoods(flat: &Flat, goal: View) -> Vec<Box<dyn Neighbourhood>> {
+    schedule::neighbourhoods(flat).into_iter().chain(tour::neighbourhoods(flat, goal)).collect()
 }
