@@ -146,6 +146,7 @@ fn agrees_with_its_meaning() {
     use super::patience::Patience;
     use crate::post::Poster;
     harness::check(|case| {
+        case.has_memory = true; // Many sets of prices are optimal.
         let count = 1 + case.up_to(3).max(case.up_to(3));
         let limit = case.view_in(-1..=6);
         let sum = AssignmentCost {

@@ -16,6 +16,8 @@ pub(crate) struct Case {
     pub(super) domains: Vec<IntSet>,
     pub(super) strength: Option<Strength>,
     pub(super) consistency: Option<Consistency>,
+    /// Whether what it prunes depends on its earlier runs, so that it has no one fixpoint.
+    pub has_memory: bool,
 }
 
 impl Case {
@@ -24,7 +26,13 @@ impl Case {
         let strengths =
             [None, None, Some(Strength::Value), Some(Strength::Bounds), Some(Strength::Domain)];
         let strength = strengths[rng.below(strengths.len())];
-        Self { rng, domains: vec![IntSet::from([0])], strength, consistency: None }
+        Self {
+            rng,
+            domains: vec![IntSet::from([0])],
+            strength,
+            consistency: None,
+            has_memory: false,
+        }
     }
 
     /// Posts at this strength, and holds each fixpoint to this level, unless the case is guarded.

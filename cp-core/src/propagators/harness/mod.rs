@@ -167,7 +167,7 @@ impl Bench<'_> {
         for _ in 0..25 {
             let failed = kernel.propagate().is_err();
             let decision = random_decision(kernel, kernel.cx.var_count(), rng).filter(|_| !failed);
-            if !failed {
+            if !failed && !self.case.has_memory {
                 self.check_fixpoint(kernel, meaning);
             }
             match decision {

@@ -48,8 +48,9 @@ impl Improve {
             (&board.problem.flat, board.goal().expect("only a goal can be improved"));
         let searches = structure::neighbourhoods(flat, goal).into_iter();
         let searches = searches.chain(neighbourhoods::generic(board));
-        let methods = (structure::improvers(flat, Some(goal)).into_iter().map(Method::Suggest))
-            .chain(searches.map(|search| Method::Search(search, 0.1)));
+        let methods =
+            (structure::improvers(flat, Some(goal), &board.stop).into_iter().map(Method::Suggest))
+                .chain(searches.map(|search| Method::Search(search, 0.1)));
         let arms = methods.map(|method| Arm { method, tries: 0, gain: 0.0, work: 1.0, pass: 0.0 });
         searcher.become_local();
         Self {

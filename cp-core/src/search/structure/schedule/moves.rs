@@ -66,10 +66,12 @@ impl Moves {
     }
 
     fn reorder_block(&mut self, now: &Sequences, first: usize, last: usize) {
-        // Nothing is gained at an end of the block where no other operation could do better.
+        // At an end of the whole path, nothing is gained unless another operation does better there.
         let operation = |at: usize| &now.operations[self.path[at]];
-        let try_front = (first..=last).any(|at| operation(at).ready < operation(first).ready);
-        let try_back = (first..=last).any(|at| operation(at).rest < operation(last).rest);
+        let try_front =
+            first > 0 || (first..=last).any(|at| operation(at).ready < operation(first).ready);
+        let try_back = last + 2 < self.path.len()
+            || (first..=last).any(|at| operation(at).rest < operation(last).rest);
         for at in first..=last {
             if try_back && at < last {
                 self.shift(now, at, last);

@@ -121,7 +121,7 @@ impl Tabu {
         chosen
     }
 
-    /// Makes one move. Fails if there is none, which mostly means that the schedule is optimal.
+    /// Makes one move. Fails if the best schedule allows none, and so is most likely optimal.
     fn advance(&mut self, rng: &mut Rng) -> bool {
         self.step += 1;
         if self.step >= self.restart_at {
@@ -144,7 +144,8 @@ impl Tabu {
                 return true;
             }
         }
-        false
+        self.restart_at = self.step;
+        self.length(&self.now) > self.length(&self.best)
     }
 }
 
