@@ -2,32 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
-use super::program::{Column, LARGEST, Program, Sum, Tour};
+use super::builder::{Builder, MOST_VALUES};
+use super::program::{Program, Sum, Tour};
 use crate::flat::{Flat, Linear, Posted, Primitive};
-use crate::kernel::{Atom, Claim, Domains, VarId, View};
+use crate::kernel::{Atom, Domains, VarId, View};
 
-/// A larger domain does not get a column for each value.
-const MOST_VALUES: u64 = 300;
 const FEW_VALUES: u64 = 8;
 /// Past this many coefficients, the remaining constraints are left out.
 const MOST_ENTRIES: usize = 400_000;
 
-struct Linearizer<'a> {
-    domains: &'a Domains,
-    program: Program,
-    indices: FxHashMap<Column, u32>,
-    /// By variable: the values of its equality columns, and of its bound columns.
-    atoms: BTreeMap<VarId, [Vec<i64>; 2]>,
-    entries: usize,
-}
-
 /// Column 0 is the goal's variable, which must not be fixed.
 pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: VarId) -> Program {
-    let (program, indices, atoms) = Default::default();
-    let mut rows = Linearizer { domains, program, indices, atoms, entries: 0 };
-    rows.column(Column::Var(goal));
+    let mut rows = Builder::new(flat, domains, goal);
     // The strongest go first, and allDifferent last, since it follows the choices of the others.
     let rank = |posted: &&Posted| match posted.primitive {
         Primitive::AllDifferent { .. } => 3,
@@ -42,15 +28,13 @@ pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: VarId) -> Program 
             rows.constraint(posted);
         }
     }
-    for (var, [values, bounds]) in rows.atoms.clone() {
-        rows.link(var.into(), values, bounds);
-    }
-    rows.program
+    rows.finish()
 }
 
-impl Linearizer<'_> {
+impl Builder<'_> {
     fn constraint(&mut self, Posted { primitive, guard, .. }: &Posted) {
         match primitive {
+            Primitive::Clause(atoms) if self.is_absorbed(atoms) => {}
             Primitive::Clause(atoms) => self.clause(atoms.iter().copied().chain([!*guard])),
             Primitive::LinearLe(linear) => self.linear(linear, *guard, false),
             Primitive::LinearEq(linear) => self.linear(linear, *guard, true),
@@ -77,7 +61,7 @@ impl Linearizer<'_> {
             Primitive::Times { a, b, result } => self.product(*a, *b, *result),
             Primitive::Element { index, array, result } => self.element(*index, array, *result),
             Primitive::AllDifferent { terms, except } if self.are_small(terms) => {
-                if terms.iter().any(|term| self.atoms.contains_key(&term.var())) {
+                if terms.iter().any(|term| self.has_atoms(term.var())) {
                     self.distinct(terms, |value| !except.contains(value));
                 }
             }
@@ -125,13 +109,13 @@ impl Linearizer<'_> {
             }
             return;
         }
-        let start = Sum::constant(-linear.constant);
-        let sum = linear.terms.iter().fold(start, |sum, &(w, x)| sum.plus(w, &self.view(x.into())));
-        if self.domains.is_true(guard) {
-            return self.add(sum, is_equation);
-        }
+        let (sum, is_exact) = self.at_most_sum(linear);
         if is_equation {
-            self.guarded(Sum::default().plus(-1, &sum), guard);
+            let (opposite, is_also_exact) = self.at_most_sum(&linear.clone().mirrored());
+            if is_exact && is_also_exact && self.domains.is_true(guard) {
+                return self.add(sum, true);
+            }
+            self.guarded(opposite, guard);
         }
         self.guarded(sum, guard);
     }
@@ -227,111 +211,8 @@ impl Linearizer<'_> {
         self.add(sum, true);
     }
 
-    /// Ties a variable's atoms to each other, and to its own column if it has one.
-    fn link(&mut self, x: View, mut values: Vec<i64>, mut bounds: Vec<i64>) {
-        let (min, max) = (self.domains.min(x), self.domains.max(x));
-        let is_complete = !values.is_empty() && 3 * values.len() as u64 >= self.domains.size(x);
-        if is_complete {
-            values = self.domains.values(x).collect();
-        }
-        bounds.sort_unstable();
-        let mut weighted = |rows: &mut Self, weight: &dyn Fn(i64) -> i128| {
-            let terms = values.iter().filter(|&&value| weight(value) != 0);
-            terms.fold(Sum::default(), |sum, &v| sum.plus(weight(v), &rows.atom(x.equals(v))))
-        };
-        let weighted = &mut weighted;
-        let taken = weighted(self, &|_| 1).plus(-1, &Sum::constant(1));
-        if values.len() > 1 {
-            self.add(taken, is_complete);
-        }
-        for &bound in bounds.iter().filter(|_| !values.is_empty()) {
-            let above =
-                weighted(self, &|v| (v >= bound).into()).plus(-1, &self.atom(x.at_least(bound)));
-            self.add(above, is_complete);
-        }
-        for pair in bounds.windows(2).filter(|_| !is_complete) {
-            let step = self.atom(x.at_least(pair[1])).plus(-1, &self.atom(x.at_least(pair[0])));
-            self.at_most_zero(step);
-        }
-        if !self.indices.contains_key(&Column::Var(x.var())) {
-            return;
-        }
-        let (min, max) = (i128::from(min), i128::from(max));
-        let above_min = Sum::constant(min).plus(-1, &self.view(x));
-        let below_max = Sum::constant(-max).plus(1, &self.view(x));
-        if !values.is_empty() {
-            let rise = weighted(self, &|v| i128::from(v) - min).plus(1, &above_min);
-            self.add(rise, is_complete);
-        }
-        if !values.is_empty() && !is_complete {
-            let fall = weighted(self, &|v| max - i128::from(v)).plus(1, &below_max);
-            self.at_most_zero(fall);
-        }
-        if !bounds.is_empty() && !is_complete {
-            let (mut rise, mut fall) = (above_min, below_max);
-            for (at, &bound) in bounds.iter().enumerate() {
-                let before = at.checked_sub(1).map_or(min, |at| bounds[at].into());
-                let after = bounds.get(at + 1).map_or(max + 1, |&next| next.into());
-                rise = rise.plus(i128::from(bound) - before, &self.atom(x.at_least(bound)));
-                fall = fall.plus(after - i128::from(bound), &self.atom(!x.at_least(bound)));
-            }
-            self.at_most_zero(rise);
-            self.at_most_zero(fall);
-        }
-    }
-
     fn are_small(&self, terms: &[View]) -> bool {
         let sizes = || terms.iter().map(|&term| self.domains.size(term));
         sizes().all(|size| size <= MOST_VALUES) && sizes().sum::<u64>() < MOST_ENTRIES as u64 / 4
-    }
-
-    fn view(&mut self, view: View) -> Sum {
-        match self.domains.value(view) {
-            Some(value) => Sum::constant(value),
-            None => Sum::constant(view.offset)
-                .plus(view.signed.orient(1), &self.column(Column::Var(view.var()))),
-        }
-    }
-
-    fn atom(&mut self, atom: Atom) -> Sum {
-        let x = View::from(atom.var());
-        let (min, max) = (self.domains.min(x), self.domains.max(x));
-        if self.domains.is_true(atom) || self.domains.is_false(atom) {
-            Sum::constant(self.domains.is_true(atom))
-        } else if min + 1 == max {
-            let (view, offset) = if atom.admits(max) { (x, -min) } else { (-x, max) };
-            Sum::constant(offset).plus(1, &self.view(view))
-        } else if atom.claim == Claim::Unequal || atom.signed.is_negated() {
-            Sum::constant(1).plus(-1, &self.atom(!atom))
-        } else {
-            self.column(Column::Atom(atom))
-        }
-    }
-
-    fn column(&mut self, column: Column) -> Sum {
-        let columns = &mut self.program.columns;
-        Sum::column(*self.indices.entry(column).or_insert_with(|| {
-            if let Column::Atom(atom) = column {
-                let kind = usize::from(atom.claim == Claim::AtLeast);
-                self.atoms.entry(atom.var()).or_default()[kind].push(atom.value);
-            }
-            columns.push(column);
-            columns.len() as u32 - 1
-        }))
-    }
-
-    fn at_most_zero(&mut self, sum: Sum) {
-        self.add(sum, false);
-    }
-
-    fn add(&mut self, sum: Sum, is_equation: bool) {
-        let is_bounded = |&(column, _): &(u32, i128)| {
-            let (min, max) = self.program.columns[column as usize].bounds(self.domains);
-            -LARGEST <= min && max <= LARGEST
-        };
-        if sum.terms.iter().all(is_bounded) {
-            self.entries += sum.terms.len();
-            self.program.rows.extend(sum.into_row(is_equation));
-        }
     }
 }

@@ -5,6 +5,7 @@
 //! strength, but never a solution.
 
 mod branching;
+mod builder;
 mod cuts;
 mod linearize;
 mod program;

@@ -124,6 +124,9 @@ impl Strategy for Relax {
         let (plain, relaxed) = self.bounds;
         // With no solution to measure by, it is worth a try at finding one.
         let Some(cost) = board.cost().map(|cost| cost as f64) else { return 0.2 * self.bite };
+        if self.rounds == 0 {
+            return 0.04; // Enough to solve the root, and find out.
+        }
         ((relaxed - plain) / (cost - plain).max(1.0)).clamp(0.0, 1.0).powi(4) * self.bite
     }
 }
