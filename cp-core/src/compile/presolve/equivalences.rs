@@ -25,8 +25,19 @@ pub(super) fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
 
 impl Presolver<'_> {
     pub(super) fn merge_equivalent_atoms(&mut self) -> Step {
-        let (atoms, graph) = self.implications()?;
-        let component = graph.components();
+        let has_boolean = |posted: &Posted| match &posted.primitive {
+            Primitive::Clause(atoms) | Primitive::Odd(atoms) if atoms.len() == 2 => {
+                atoms.iter().any(|atom| self.domains.is_binary(atom.var()))
+            }
+            _ => false,
+        };
+        if !self.constraints.iter().any(has_boolean) {
+            return Ok(());
+        }
+        let (atoms, component) = self.implications().map(|(atoms, g)| (atoms, g.components()))?;
+        if (0..).zip(&component).all(|(number, &component)| number == component) {
+            return Ok(());
+        }
         if component.chunks(2).any(|pair| pair[0] == pair[1]) {
             return Err(Halt::Infeasible);
         }

@@ -89,7 +89,9 @@ impl Maker {
     }
 
     fn has_room_for(&self, values: u64) -> bool {
-        self.rows.len() * values as usize <= MOST_ROWS
+        // With no solution left there would be room for any number, and search would thrash.
+        self.vars.is_empty()
+            || (!self.rows.is_empty() && self.rows.len() * values as usize <= MOST_ROWS)
     }
 
     fn branch_rows(&mut self, domain: &IntSet) {

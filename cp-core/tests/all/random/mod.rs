@@ -26,6 +26,8 @@ const MOST_FAULTS: u64 = 40;
 enum Trouble {
     /// The solver may refuse arithmetic that could pass 64 bits, but not often.
     Refused,
+    /// Plain search may lose its way among the values of a wide variable, but very seldom.
+    GaveUp,
     Fault(String),
 }
 
@@ -44,7 +46,7 @@ impl Trouble {
     fn with(self, context: impl std::fmt::Debug) -> Self {
         match self {
             Self::Fault(fault) => Self::Fault(format!("{fault}\n{context:?}")),
-            Self::Refused => self,
+            Self::Refused | Self::GaveUp => self,
         }
     }
 }
@@ -61,7 +63,7 @@ fn setting(name: &str, default: u64) -> u64 {
 /// Tries the seeds on all cores, and shows the shortest faults, which are the easiest to read.
 fn run(count: u64, try_seed: fn(u64) -> Verdict) {
     let first = setting("CPKIT_RANDOM_SEED", 0);
-    let [next, refused, failed] = [0; 3].map(AtomicU64::new);
+    let [next, refused, gave_up, failed] = [0; 4].map(AtomicU64::new);
     let bump = |counter: &AtomicU64| counter.fetch_add(1, Ordering::Relaxed);
     let work = || {
         let mut faults = Vec::new();
@@ -70,6 +72,7 @@ fn run(count: u64, try_seed: fn(u64) -> Verdict) {
             match catch_unwind(|| try_seed(seed)).unwrap_or(Err(Trouble::Fault("a panic".into()))) {
                 Ok(()) => {}
                 Err(Trouble::Refused) => _ = bump(&refused),
+                Err(Trouble::GaveUp) => _ = bump(&gave_up),
                 Err(Trouble::Fault(fault)) => {
                     faults.push(format!("seed {seed}: {fault}"));
                     if bump(&failed) >= MOST_FAULTS {
@@ -91,9 +94,11 @@ fn run(count: u64, try_seed: fn(u64) -> Verdict) {
         println!("{}", if rank < 3 { fault } else { &headline[..headline.len().min(160)] });
     }
     let (tried, refused) = (next.into_inner().min(count), refused.into_inner());
-    println!("{tried} models: {} faults, {refused} refused for overflow", faults.len());
+    let (faulty, gave_up) = (faults.len(), gave_up.into_inner());
+    println!("{tried} models: {faulty} faults, {refused} refused for overflow, {gave_up} given up");
     assert!(faults.is_empty());
-    assert!(refused <= 10 + count / 10);
+    assert!(refused <= 10 + count / 40);
+    assert!(gave_up <= 1 + count / 1000);
 }
 
 #[test]

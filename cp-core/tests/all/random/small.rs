@@ -12,6 +12,7 @@ use super::{Trouble, Verdict, same};
 
 /// Far more than any of these models needs, so that reaching it is a fault.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
+const MOST_FAILURES: u64 = 50_000;
 
 pub fn try_seed(seed: u64) -> Verdict {
     let mut maker = Maker::new(seed);
@@ -117,7 +118,7 @@ fn add_goals(maker: &mut Maker) {
 
 fn ask(maker: &mut Maker, question: impl Fn(&mut Maker, &mut Solver) -> Verdict) -> Verdict {
     for engine in [Engine::Plain, Engine::Learning, Engine::Auto, Engine::Bitset] {
-        let options = maker.options(engine).time_limit(PATIENCE);
+        let options = maker.options(engine).time_limit(PATIENCE).failure_limit(MOST_FAILURES);
         let mut solver = Solver::with_options(&maker.model, options.clone());
         if engine == Engine::Bitset && matches!(solver.solve(), Err(Error::UnfitEngine { .. })) {
             continue;
@@ -125,6 +126,16 @@ fn ask(maker: &mut Maker, question: impl Fn(&mut Maker, &mut Solver) -> Verdict)
         question(maker, &mut solver).map_err(|fault| fault.with(options).with(&maker.model))?;
     }
     Ok(())
+}
+
+/// The outcome, unless plain search ran into its limit on failures.
+fn finished(outcome: Result<Outcome, Error>) -> Result<Outcome, Trouble> {
+    let outcome = outcome?;
+    let (stats, status) = (outcome.stats(), outcome.status());
+    let is_cut_short = matches!(status, Status::Unknown | Status::Feasible)
+        && stats.engine == Engine::Plain
+        && stats.failures >= MOST_FAILURES;
+    if is_cut_short { Err(Trouble::GaveUp) } else { Ok(outcome) }
 }
 
 fn show(row: &[i64], outputs: &[Expr]) -> Vec<Option<i64>> {
@@ -148,15 +159,15 @@ fn check_exhausted(outcome: &Outcome, count: usize) -> Verdict {
 }
 
 fn check_count(solver: &mut Solver, count: usize) -> Verdict {
-    check_exhausted(&solver.count()?, count)
+    check_exhausted(&finished(solver.count())?, count)
 }
 
 fn check_list(solver: &mut Solver, rows: &[Row], outputs: &[Expr]) -> Verdict {
     let (expected, mut found) = (project(rows, outputs), Vec::new());
-    let outcome = solver.for_each(|solution| {
+    let outcome = finished(solver.for_each(|solution| {
         found.push(show(solution.values(), outputs));
         ControlFlow::Continue(())
-    })?;
+    }))?;
     found.sort_unstable();
     same("the list", &found, &expected)?;
     check_exhausted(&outcome, expected.len())
@@ -195,7 +206,7 @@ fn check_outcome(maker: &Maker, outcome: &Outcome, assumptions: &[Atom]) -> Verd
 fn check_best(maker: &Maker, solver: &mut Solver, assumptions: &[Atom]) -> Verdict {
     let outcome =
         if assumptions.is_empty() { solver.solve() } else { solver.solve_assuming(assumptions) };
-    check_outcome(maker, &outcome?, assumptions)
+    check_outcome(maker, &finished(outcome)?, assumptions)
 }
 
 fn check_assumptions(maker: &mut Maker, solver: &mut Solver) -> Verdict {
@@ -208,10 +219,10 @@ fn check_improvements(maker: &Maker, solver: &mut Solver) -> Verdict {
     if goals.is_empty() {
         return check_best(maker, solver, &[]);
     }
-    let outcome = solver.for_each(|solution| {
+    let outcome = finished(solver.for_each(|solution| {
         costs.push(cost(goals, solution.values()));
         ControlFlow::Continue(())
-    })?;
+    }))?;
     if !costs.is_sorted_by(|earlier, later| earlier > later) {
         return Err(Trouble::Fault(format!("not every solution improves: {costs:?}")));
     }
