@@ -20,13 +20,6 @@
 //! [`SearchMode::Model`] fixes it), the values of statistics, the engine chosen, and the wording
 //! of messages.
 
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static K: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-        *K.get_or_init(|| std::env::var($name).map_or($default as f64, |t| t.parse().unwrap()))
-    }};
-}
-
 mod assignment;
 mod batch;
 mod bitset;

@@ -26,12 +26,7 @@ impl Kernel {
         self.add_clause_of(atoms, Quality { glue: atoms.len() as u32, activity: 0.0 }, None);
     }
 
-    pub(super) fn add_clause_of(
-        &mut self,
-        atoms: &[Atom],
-        quality: Quality,
-        origin: Option<ConstraintId>,
-    ) {
+    fn add_clause_of(&mut self, atoms: &[Atom], quality: Quality, origin: Option<ConstraintId>) {
         if self.refuted || atoms.iter().any(|&atom| self.cx.is_true(atom)) {
             return;
         }

@@ -69,8 +69,6 @@ pub(super) struct Clauses {
     pub wakers: Vec<Waker>,
     /// The clauses that may be forgotten.
     pub learned: Vec<u32>,
-    /// How many of them the last forgetting left.
-    pub survivors: usize,
 }
 
 enum Visit {

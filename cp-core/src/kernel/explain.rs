@@ -52,6 +52,7 @@ impl Context {
 impl Kernel {
     /// Adds atoms that were true before the event at `at` and that imply `goal`, which is the
     /// event's atom or a weaker bound that it first made true. A decision adds none.
+    #[cfg(test)]
     pub fn explain_event(&self, at: Position, goal: Atom, because: &mut Vec<Atom>) {
         self.explain(self.cx.trail[at].reason, at, goal, because);
     }

@@ -1,50 +1,19 @@
 //! Forgetting: the learned clauses that have not earned their keep, and what the root has settled.
 
-use super::clauses::{Clauses, Quality, Waiter};
-use super::{Atom, Kernel, Lit};
+use super::clauses::{Clauses, Waiter};
+use super::{Kernel, Lit};
 
-/// Clauses that span this few levels are kept whatever their activity.
+/// Clauses that span this few levels outrank all others, whatever their activity.
 const LASTING_GLUE: u32 = 3;
 
-impl Quality {
-    fn rank(self) -> (bool, u32) {
-        (self.glue <= knob!("GLUE", LASTING_GLUE) as u32, self.activity.to_bits())
-    }
-}
-
 impl Kernel {
-    /// How many learned clauses could be forgotten.
-    pub fn learned_count(&self) -> usize {
-        self.clauses.learned.len()
-    }
-
-    /// The size of all clauses, in literals.
-    pub fn clause_volume(&self) -> usize {
-        self.clauses.arena.len()
-    }
-
-    /// The clauses learned since the last forgetting, the most useful first. Forgetting moves them.
-    pub fn recent_clauses(&self) -> Vec<u32> {
-        let mut recent = self.clauses.learned[self.clauses.survivors..].to_vec();
-        recent.sort_by_key(|&clause| std::cmp::Reverse(self.clauses.quality(clause).rank()));
-        recent
-    }
-
-    pub fn atoms_of(&self, clause: u32) -> Vec<Atom> {
-        self.clauses.lits(clause).iter().map(|&lit| self.cx.literals.atom(lit)).collect()
-    }
-
-    /// At the root: a shorter clause takes a learned one's standing, and leaves it to be forgotten.
-    pub fn replace_clause(&mut self, clause: u32, atoms: &[Atom]) {
-        let Quality { glue, activity } = self.clauses.quality(clause);
-        self.clauses.set_quality(clause, Quality { glue: u32::MAX, activity: 0.0 });
-        self.add_clause_of(atoms, Quality { glue: glue.min(atoms.len() as u32), activity }, None);
-    }
-
     /// Drops the less useful half of the learned clauses. Only at the root, at a fixpoint.
     pub fn forget(&mut self) {
         let mut ranked = std::mem::take(&mut self.clauses.learned);
-        ranked.sort_unstable_by_key(|&clause| self.clauses.quality(clause).rank());
+        ranked.sort_unstable_by_key(|&clause| {
+            let quality = self.clauses.quality(clause);
+            (quality.glue <= LASTING_GLUE, quality.activity.to_bits())
+        });
         ranked.truncate(ranked.len() / 2);
         ranked.sort_unstable();
 
@@ -77,7 +46,6 @@ impl Kernel {
         for edge in &self.edges.all {
             used[edge.guard.pair()] = true;
         }
-        self.clauses.survivors = self.clauses.learned.len();
         self.cx.work += old.arena.len() as u64;
         self.cx.literals.drop_unused_bounds(|lit| used[lit.pair()]);
     }

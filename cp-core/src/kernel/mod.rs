@@ -23,15 +23,13 @@ mod sandbox;
 mod shared;
 pub(crate) mod trail;
 
-pub(crate) use analysis::{Analysis, Learned};
+pub(crate) use analysis::Analysis;
 pub(crate) use atom::{Atom, Claim, Signed, VarId, View};
 pub(crate) use context::{Cell, Context, Mode};
 pub(crate) use domains::Domains;
 pub(crate) use literals::Lit;
 pub(crate) use past::Past;
-pub(crate) use propagator::{
-    Because, Conflict, Priority, Propagation, Propagator, Rule, Subscriptions, Why,
-};
+pub(crate) use propagator::{Conflict, Priority, Propagation, Propagator, Rule, Subscriptions};
 
 use crate::ConstraintId;
 use crate::stop::Stop;
@@ -111,10 +109,6 @@ impl Kernel {
     pub fn size(&self) -> u64 {
         let parts = 2 * self.cx.var_count() + self.cx.literals.pair_count() + 2 * self.slots.len();
         (parts + self.edges.all.len() / 2 + self.clauses.arena.len() / 20) as u64
-    }
-
-    pub fn mode(&self) -> Mode {
-        self.cx.mode
     }
 
     /// Only at the root.

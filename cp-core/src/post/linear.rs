@@ -110,10 +110,7 @@ impl Poster<'_> {
     /// Gives a long sum's parts variables of their own. A change then costs the square root of its
     /// length, and learned clauses can speak of a whole part.
     fn by_parts(&mut self, linear: Linear, is_exact: bool) -> Linear {
-        if !self.learns()
-            || linear.terms.len() <= knob!("PARTS", LONGEST_SUM) as usize
-            || !self.fits_64_bits(&linear)
-        {
+        if !self.learns() || linear.terms.len() <= LONGEST_SUM || !self.fits_64_bits(&linear) {
             return linear;
         }
         let parts = linear.terms.chunks(linear.terms.len().isqrt()).map(|terms| {

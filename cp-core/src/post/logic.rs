@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Poster;
-use crate::kernel::{Atom, View};
+use crate::kernel::Atom;
 use crate::propagators::at_most_one::AtMostOne;
 
 /// Up to this many atoms, a binary clause for each pair beats a propagator.
@@ -40,7 +40,10 @@ impl Poster<'_> {
     }
 
     /// A view that is 1 where the atom holds, and 0 elsewhere.
-    pub fn indicator(&mut self, atom: Atom) -> View {
+    #[cfg(test)]
+    pub fn indicator(&mut self, atom: Atom) -> crate::kernel::View {
+        use crate::kernel::View;
+
         if self.is_true(atom) || self.is_false(atom) {
             return View::constant(self.is_true(atom).into());
         }

@@ -112,11 +112,6 @@ impl<'a> Poster<'a> {
         }
     }
 
-    /// The strength that the model asks for, if any.
-    pub fn strength(&self) -> Option<Strength> {
-        self.strength
-    }
-
     /// Whether the kernel will learn, which changes what propagation is worth its cost.
     pub fn learns(&self) -> bool {
         self.kernel.learns

@@ -51,7 +51,7 @@ impl Estimates {
 
 impl Relaxation {
     /// A decision that excludes the optimum if it is a fraction, and else leads to it.
-    pub fn decide(&mut self, domains: &Domains, target: Option<&[i64]>) -> Option<Atom> {
+    pub fn decide(&mut self, domains: &Domains) -> Option<Atom> {
         let columns = &self.program.columns;
         let (mut best, mut fallback) = (None, None);
         for (at, column) in columns.iter().enumerate().skip(1) {
@@ -62,9 +62,7 @@ impl Relaxation {
             };
             if min < max && doubt(value) > 1e-4 && is_open() {
                 let [down, up] = self.estimates.costs(at, value);
-                let score = (down + 1e-6)
-                    * (up + 1e-6)
-                    * if max - min > 1 { knob!("WIDE", 0.1) } else { 1.0 };
+                let score = (down + 1e-6) * (up + 1e-6) * if max - min > 1 { 0.1 } else { 1.0 };
                 if best.is_none_or(|(_, most)| score > most) {
                     best = Some((at, score));
                 }
@@ -87,10 +85,8 @@ impl Relaxation {
         };
         let value = self.value(at);
         let up = columns[at].at_least(value.ceil() as i64);
-        let followed =
-            target.and_then(|values| values.get(up.var().index())).map(|&v| up.admits(v));
         let is_choice = matches!(columns[at], Column::Atom(_));
-        let is_up = followed.unwrap_or(value - value.floor() > if is_choice { 0.3 } else { 0.5 });
+        let is_up = value - value.floor() > if is_choice { 0.3 } else { 0.5 };
         let distance = if is_up { value.ceil() - value } else { value - value.floor() };
         self.estimates.pending = Some((at, is_up, distance, self.objective()));
         Some(if is_up { up } else { !up })

@@ -60,10 +60,10 @@ impl Builder<'_> {
             }
             Primitive::Times { a, b, result } => self.product(*a, *b, *result),
             Primitive::Element { index, array, result } => self.element(*index, array, *result),
-            Primitive::AllDifferent { terms, except } if self.are_small(terms) => {
-                if terms.iter().any(|term| self.has_atoms(term.var())) {
-                    self.distinct(terms, |value| !except.contains(value));
-                }
+            Primitive::AllDifferent { terms, except }
+                if self.are_small(terms) && terms.iter().any(|term| self.has_atoms(term.var())) =>
+            {
+                self.distinct(terms, |value| !except.contains(value));
             }
             Primitive::Circuit { next, .. } if self.are_small(next) => {
                 self.distinct(next, |_| true);

@@ -13,11 +13,14 @@ use crate::{Engine, Error, Goal, Model, Options, Outcome, Progress, Solution, St
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
+pub(crate) type Visit<'a> = &'a mut (dyn FnMut(&Solution) -> ControlFlow<()> + Send);
+pub(crate) type Report = dyn FnMut(&Progress) + Send;
+
 /// Who wants to hear from the search.
 #[derive(Default)]
 pub(crate) struct Listeners<'a> {
-    pub visit: Option<&'a mut (dyn FnMut(&Solution) -> ControlFlow<()> + Send)>,
-    pub report: Option<&'a mut (dyn FnMut(&Progress) + Send)>,
+    pub visit: Option<Visit<'a>>,
+    pub report: Option<&'a mut Report>,
     pub observer: Option<&'a mut dyn Observer>,
 }
 

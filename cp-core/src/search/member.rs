@@ -6,6 +6,9 @@ use super::plain::Plain;
 use super::strategies::{Cores, Improve, Prover, Relax, Strategy};
 use super::{Running, split};
 
+/// Some ten seconds of work.
+const OLD_AGE: f64 = 1e9;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     /// Branch and bound with learning, in one of several variants.
@@ -61,17 +64,7 @@ impl Member {
         {
             self.milestones = [self.milestones[1], (self.spent, plain.share_done())];
         }
-        if knob!("LOG", 0) > 1.0 && has_progressed {
-            eprintln!(
-                "% {}M {:?} {:?} {}",
-                self.spent >> 20,
-                self.role,
-                board.cost(),
-                board.floor()
-            );
-        }
-        let memory =
-            (self.spent as f64 * knob!("MEMORY", 0.3)).max(knob!("MEMORY0", 2) * length as f64);
+        let memory = (self.spent as f64 * 0.3).max(2.0 * length as f64);
         self.success =
             if has_progressed { 1.0 } else { self.success * (-(spent as f64) / memory).exp() };
         Ok(spent)
@@ -95,42 +88,31 @@ impl Member {
         self.search.is_some() || matches!(self.role, Role::Prove(_) | Role::Improve)
     }
 
+    /// Its claim on the thread, where the main search's is 1.
     pub fn share(&self, board: &Board, team_spent: u64) -> f64 {
         // The longer a proof fails to come, the more it matters to have a good solution.
-        let age = (team_spent as f64 / knob!("AGE", 1e9)).min(1.0);
+        let age = (team_spent as f64 / OLD_AGE).min(1.0);
         let promise = match &self.search {
             Some(Search::Learning(strategy, _)) => strategy.promise(board),
             Some(Search::Plain(plain)) => {
                 let ([(spent, done), _], now) = (self.milestones, plain.share_done());
                 let left = (1.0 - now) * (self.spent - spent) as f64 / (now - done).max(1e-18);
-                (knob!("HOPE", 10) * team_spent as f64 / left).min(1.0)
+                (10.0 * team_spent as f64 / left).min(1.0)
             }
             None => 0.0,
         };
         match self.role {
-            Role::Prove(_) => knob!("PROVE", 1),
+            Role::Prove(_) => 1.0,
             Role::Assist => 0.4,
-            Role::Improve => knob!("LNS", 1) * (0.05 + age + 0.8 * self.success),
-            Role::Cores => knob!("CORES", 1) * (0.02 + 0.5 * self.success),
-            Role::Relax => knob!("LP", 1) * (0.01 + 0.5 * self.success + knob!("LPW", 4) * promise),
-            Role::Exhaust if board.goal().is_none() => {
-                knob!("DFS", 1) * (0.1 + 0.6 * promise.powf(0.1))
-            }
-            Role::Exhaust => knob!("DFS", 1) * (0.02 + 0.2 * self.success + 0.6 * promise),
+            Role::Improve => 0.05 + age + 0.8 * self.success,
+            Role::Cores => 0.02 + 0.5 * self.success,
+            Role::Relax => 0.01 + 0.5 * self.success + 4.0 * promise,
+            Role::Exhaust if board.goal().is_none() => 0.1 + 0.6 * promise.powf(0.1),
+            Role::Exhaust => 0.02 + 0.2 * self.success + 0.6 * promise,
         }
     }
 
     pub fn settle_effort(&mut self, board: &Board) {
-        if knob!("LOG", 0) > 0.0 {
-            let extra = match &self.search {
-                Some(Search::Learning(s, r)) => {
-                    format!("conflicts {} promise {:.2}", r.conflicts, s.promise(board))
-                }
-                Some(Search::Plain(p)) => format!("done {:e}", p.share_done()),
-                None => String::new(),
-            };
-            eprintln!("% {:?} work {}M {extra}", self.role, self.spent >> 20);
-        }
         match &mut self.search {
             Some(Search::Learning(_, searcher)) => searcher.settle_effort(board),
             Some(Search::Plain(plain)) => board.ledger.settle(&mut plain.effort, &mut plain.kernel),

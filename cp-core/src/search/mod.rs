@@ -25,7 +25,7 @@ mod strategies;
 mod structure;
 
 pub(crate) use enumerate::enumerate;
-pub(crate) use ledger::{Ledger, Listeners};
+pub(crate) use ledger::{Ledger, Listeners, Report, Visit};
 pub(crate) use observer::{Observer, Step};
 pub(crate) use optimize::optimize;
 pub(crate) use session::Session;

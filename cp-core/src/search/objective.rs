@@ -1,6 +1,6 @@
 //! A goal as the sum that defines it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flat::{Flat, Linear, Primitive};
 use crate::kernel::{Atom, Signed, VarId, View};
@@ -29,7 +29,7 @@ impl Objective {
                 mentions.entry(x.var()).or_default().push((index, linear, is_equation));
             }
         }
-        let mut used = Vec::new();
+        let mut used = FxHashSet::default();
         for _ in 0..DEPTH {
             let mut opened = Self { terms: Vec::new(), constant: sum.constant };
             for &(weight, x) in &sum.terms {
@@ -75,16 +75,10 @@ fn solve_for(x: Signed, weight: i64, linear: &Linear, flat: &Flat) -> Option<Obj
     };
     let own = linear.terms.iter().find(|term| term.1.var() == x.var())?;
     let others = linear.terms.iter().filter(|term| term.1.var() != x.var());
-    let is_total =
-        span(own) > 1 && others.clone().filter(|term| span(term) > span(own)).count() < 2;
-    if weight % own.0 != 0 || linear.constant.abs() > i64::MAX.into() {
-        return None;
-    }
-    let is_widest = others.clone().all(|term| span(term) <= span(own));
-    if !(is_widest
-        || own.0 == 1
-            && (is_total || others.clone().all(|term| term.1.is_negated() != own.1.is_negated())))
-    {
+    let wider = others.clone().filter(|term| span(term) > span(own)).count();
+    let stands_apart = others.clone().all(|term| term.1.is_negated() != own.1.is_negated());
+    let is_total = wider == 0 || own.0 == 1 && (stands_apart || wider == 1 && span(own) > 1);
+    if !is_total || weight % own.0 != 0 || linear.constant.abs() > i64::MAX.into() {
         return None;
     }
     // From `w·(−x) + rest ≤ c` follows `w·x ≥ rest − c`; an equation can be turned round first.

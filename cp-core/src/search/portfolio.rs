@@ -70,9 +70,10 @@ fn roles(board: &Board, thread: usize, threads: usize) -> Vec<Role> {
 impl<'a, 'l> Team<'a, 'l> {
     fn new(board: &'a Board<'a, 'l>, thread: usize, roles: &[Role]) -> Self {
         // Each starts later than the one before, by which time an easy model is solved.
-        let members = roles.iter().enumerate().map(|(index, &role)| {
-            (Member::new(role, 8 * thread + index), -knob!("DELAY", 1) * index as f64)
-        });
+        let members = roles
+            .iter()
+            .enumerate()
+            .map(|(index, &role)| (Member::new(role, 8 * thread + index), -(index as f64)));
         Self { board, members: members.collect(), spent: 0, size: None }
     }
 

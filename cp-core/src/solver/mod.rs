@@ -12,11 +12,9 @@ pub use options::{Engine, Options, SearchMode};
 pub use outcome::{Outcome, Progress, Stats, Status};
 pub use solution::Solution;
 
-use crate::search::{self, Ledger, Listeners, Observer, Session};
+use crate::search::{self, Ledger, Listeners, Observer, Report, Session, Visit};
 use crate::stop::Stop;
 use crate::{Atom, Error, Model};
-
-type Visit<'a> = &'a mut (dyn FnMut(&Solution) -> ControlFlow<()> + Send);
 
 /// What a call asks for.
 pub(crate) enum Question<'a> {
@@ -31,7 +29,7 @@ pub(crate) enum Question<'a> {
 pub struct Solver {
     model: Model,
     options: Options,
-    on_progress: Option<Box<dyn FnMut(&Progress) + Send>>,
+    on_progress: Option<Box<Report>>,
     session: Session,
 }
 
@@ -113,7 +111,7 @@ impl Solver {
             listeners.visit = Some(visit);
         }
         if let Some(report) = &mut self.on_progress {
-            listeners.report = Some(report);
+            listeners.report = Some(&mut **report);
         }
         if let Some(observer) = observer {
             listeners.observer = Some(observer);

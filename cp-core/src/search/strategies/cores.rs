@@ -155,7 +155,7 @@ impl Strategy for Cores {
             }
         }
         let gap = cost.map_or(0.0, |cost| cost as f64 - floor as f64);
-        Ok(board.floor() as f64 - floor as f64 > gap * knob!("COREGAIN", 0.01))
+        Ok(board.floor() as f64 - floor as f64 > gap / 100.0)
     }
 }
 
@@ -180,7 +180,7 @@ fn shrink(
     board: &Board,
 ) -> Running<Vec<(usize, Atom)>> {
     core.reverse();
-    for suspect in core.clone().into_iter().filter(|_| knob!("SHRINK", 1) > 0.0) {
+    for suspect in core.clone() {
         if !(2..=LARGEST_CORE_TO_SHRINK).contains(&core.len()) || !core.contains(&suspect) {
             continue;
         }

@@ -13,6 +13,10 @@ use crate::search::{Running, is_consistent};
 
 /// Each neighbourhood leaves a dead variable behind, so the kernel is rebuilt after this many.
 const NEIGHBOURHOODS_PER_KERNEL: usize = 20_000;
+/// The conflicts allowed in a neighbourhood. Many small searches beat a few large ones, until they
+/// stop gaining.
+const LEAST_PATIENCE: u64 = 20;
+const CHANCE_TO_WANDER: f64 = 0.2;
 const CONFLICTS_TO_COMPLETE: u64 = 200;
 
 enum Method {
@@ -77,15 +81,14 @@ impl Improve {
         };
         let (solution, cost) = self.current.clone().expect("a neighbourhood has a solution");
         // Now and then it steps aside instead, ever further the longer nothing has improved.
-        let wanders = self.stagnation > 20 && searcher.rng.chance(knob!("WANDER", 0.2));
-        let leeway =
-            self.typical_gain * knob!("LEEWAY", 1) * (self.stagnation as f64 / 200.0).max(1.0).ln();
+        let wanders = self.stagnation > 20 && searcher.rng.chance(CHANCE_TO_WANDER);
+        let leeway = self.typical_gain * (self.stagnation as f64 / 200.0).max(1.0).ln();
         let ceiling = match self.best_cost.filter(|_| wanders) {
             Some(best) => best.saturating_add(leeway as i64).max(cost),
             None => cost - 1,
         };
         searcher.target = Some(solution);
-        let patience = knob!("LNSCONF", 20) as u64 + self.stagnation / knob!("LNSGROW", 10) as u64;
+        let patience = LEAST_PATIENCE + self.stagnation / 10;
         let outcome = self.search(kept, wanders, ceiling, patience, searcher, board);
         searcher.kernel.close_sandbox();
         searcher.backtrack(0);
@@ -150,13 +153,13 @@ impl Improve {
         }
         searcher.kernel.lay_floor();
         let style = [Style::Literals, Style::Model, Style::Literals, Style::Variables]
-            [searcher.rng.below(knob!("LNSSTYLES", 4) as usize)];
+            [searcher.rng.below(4)];
         loop {
             let until_conflicts = searcher.conflicts + patience;
             let dive = Dive {
                 assumptions: &[],
                 style,
-                steers: knob!("LNSSTEER", 1) > 0.0,
+                steers: true,
                 until_conflicts,
                 until_work: u64::MAX,
             };

@@ -7,7 +7,6 @@ mod probe;
 mod prover;
 mod relax;
 mod schedule;
-mod vivify;
 
 pub(super) use cores::Cores;
 pub(super) use improve::Improve;

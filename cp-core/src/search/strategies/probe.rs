@@ -21,7 +21,7 @@ impl Probe {
     pub fn run(&mut self, searcher: &mut Searcher, board: &Board) -> Running {
         let start = searcher.kernel.cx.work;
         // Each round finds less than the one before, and gets a smaller share of the work.
-        let allowance = (start / knob!("PROBE", 10) as u64) >> (2 * self.rounds).min(5);
+        let allowance = (start / 10) >> (2 * self.rounds).min(5);
         let work = allowance.saturating_sub(self.spent);
         if work < paced(200_000) {
             return Ok(());

@@ -20,7 +20,6 @@ pub(in crate::search) struct Prover {
     /// objective with a wide range would be walked down one step at a time.
     stride: i64,
     conflicts_at_solution: u64,
-    work_at_vivifying: u64,
 }
 
 impl Prover {
@@ -31,14 +30,7 @@ impl Prover {
 
     pub fn with(schedule: Schedule, probes: bool) -> Self {
         let probe = probes.then(Probe::default);
-        Self {
-            schedule,
-            probe,
-            current: None,
-            stride: 0,
-            conflicts_at_solution: 0,
-            work_at_vivifying: 0,
-        }
+        Self { schedule, probe, current: None, stride: 0, conflicts_at_solution: 0 }
     }
 
     /// Someone else is about to use the searcher.
@@ -53,11 +45,6 @@ impl Prover {
         let is_free = board.ledger.options.search != SearchMode::Model;
         if let Some(probe) = &mut self.probe {
             probe.run(searcher, board)?;
-            if searcher.conflicts >= searcher.next_forgetting() {
-                let since = searcher.kernel.cx.work - self.work_at_vivifying;
-                super::vivify::vivify(searcher, board, (since as f64 * knob!("VIVIFY", 0)) as u64)?;
-                self.work_at_vivifying = searcher.kernel.cx.work;
-            }
         }
         let hope =
             board.goal().zip(cost).filter(|_| is_free && self.stride > 1).map(|(goal, cost)| {

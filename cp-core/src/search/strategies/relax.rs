@@ -41,12 +41,7 @@ impl Relax {
                 kernel.add_propagator(Box::new(shared), crate::kernel::Atom::TRUE, None),
             )
         });
-        let styles: &[Style] = match knob!("LPSTYLE", 0) as u32 {
-            0 => &[Style::Relaxation],
-            1 => &[Style::Relaxation, Style::Literals],
-            _ => &[Style::Literals],
-        };
-        let prover = Prover::with(Schedule::of(styles), false);
+        let prover = Prover::with(Schedule::of(&[Style::Relaxation, Style::Literals]), false);
         Ok(Self {
             relaxation,
             prover,
@@ -72,21 +67,13 @@ impl Relax {
             let gap = board
                 .cost()
                 .map_or(self.bounds.1 - self.bounds.0, |cost| cost as f64 - self.bounds.1);
-            self.idle_rounds =
-                if gain > knob!("IDLE", 0.01) * gap.max(1.0) { 0 } else { self.idle_rounds + 1 };
+            self.idle_rounds = if gain > 0.01 * gap.max(1.0) { 0 } else { self.idle_rounds + 1 };
             self.rounds += 1;
             *lock(&board.relaxed) = relaxation.optimum();
-            let rounds =
-                self.idle_rounds < 3 && self.rounds < knob!("ROUNDS", MOST_ROUNDS_OF_CUTS) as u32;
+            let rounds = self.idle_rounds < 3 && self.rounds < MOST_ROUNDS_OF_CUTS;
             let (has_cut, work) = relaxation.cut(rounds);
             searcher.kernel.cx.work += work;
             self.is_cutting = has_cut && self.rounds < 4 * MOST_ROUNDS_OF_CUTS;
-            if knob!("LOG", 0) > 2.0 {
-                eprintln!(
-                    "% round {} bound {:?} work {}",
-                    self.rounds, self.bounds, searcher.kernel.cx.work
-                );
-            }
         }
         Ok(())
     }
@@ -114,8 +101,7 @@ impl Strategy for Relax {
         }
         let has_improved = self.prover.run(searcher, board, until_work)?;
         let own = self.relaxation.as_ref().map_or(0, |(shared, _)| shared.lock().failures);
-        self.bite =
-            (knob!("BITE", 3) * (own + 10) as f64 / (searcher.conflicts + 1) as f64).min(1.0);
+        self.bite = (3.0 * (own + 10) as f64 / (searcher.conflicts + 1) as f64).min(1.0);
         Ok(has_improved)
     }
 

@@ -5,6 +5,7 @@ use crate::search::board::Board;
 use crate::search::learning::{Dive, Searcher, Style};
 use crate::search::paced;
 
+const SHORTEST_DIVE: u64 = paced(32);
 /// The caller's starting values are followed for this many conflicts.
 const PATIENCE_WITH_START: u64 = 2_000;
 
@@ -33,9 +34,6 @@ impl Schedule {
         let is_advised = !board.problem.flat.branches.is_empty();
         let styles: &[Style] = match (board.ledger.options.search, variant % 4) {
             (SearchMode::Model, _) => &[Style::Model],
-            (SearchMode::Auto, 0) if is_advised && knob!("THREE", 0) > 0.0 => {
-                &[Style::Model, Style::Literals, Style::Variables]
-            }
             (SearchMode::Auto, 0) if is_advised => &[Style::Model, Style::Literals],
             (_, 1 | 3) => &[Style::Literals, Style::Variables],
             _ => &[Style::Literals],
@@ -47,7 +45,7 @@ impl Schedule {
     /// Takes turns between these styles, favouring those whose clauses span fewer levels.
     pub fn of(styles: &[Style]) -> Self {
         let record = |&style| Record { style, dives: 0, conflicts: 1.0, glue: 1.0, pass: 0.0 };
-        let unit = paced(knob!("LUBY", 32) as u64);
+        let unit = SHORTEST_DIVE;
         Self { records: styles.iter().map(record).collect(), unit, steers: true, last: None }
     }
 
@@ -79,9 +77,8 @@ impl Schedule {
         let mean = |record: &Record| (record.glue / record.conflicts).max(1.0);
         let least = self.records.iter().map(mean).fold(f64::MAX, f64::min);
         let record = &mut self.records[at];
-        let handicap = if record.style == Style::Literals { 1.0 } else { knob!("HANDICAP", 2) };
-        record.pass +=
-            (conflicts + 1.0) * handicap * (mean(record) / least).powf(knob!("ADAPT", 2)).min(4.0);
+        let handicap = if record.style == Style::Literals { 1.0 } else { 2.0 };
+        record.pass += (conflicts + 1.0) * handicap * (mean(record) / least).powi(2).min(4.0);
     }
 }
 

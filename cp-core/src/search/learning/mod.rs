@@ -1,12 +1,15 @@
 //! Conflict-driven search: each failure teaches a clause, and says how far to jump back.
 
+mod decide;
+mod root;
+
 use super::activity::Activity;
 use super::audit::Witness;
 use super::board::{Board, Lemma, Values};
 use super::branching::{Brancher, advance};
 use super::ledger::Effort;
 use super::{Running, Step, is_consistent, paced};
-use crate::kernel::{Analysis, Atom, Cell, Kernel, Lit, VarId, View};
+use crate::kernel::{Analysis, Atom, Cell, Kernel};
 use crate::relaxation;
 use crate::rng::Rng;
 
@@ -79,6 +82,7 @@ pub(super) struct Searcher {
 }
 
 const FIRST_FORGETTING: u64 = paced(2_000);
+const DECAY: f32 = 0.95;
 const LONGEST_LEMMA: usize = 8;
 
 impl Searcher {
@@ -103,8 +107,8 @@ impl Searcher {
             shared_vars: kernel.cx.var_count(),
             id,
             analysis: Analysis::default(),
-            literals: Activity::new(knob!("DECAY", 0.95) as f32),
-            variables: Activity::new(knob!("VDECAY", 0.95) as f32),
+            literals: Activity::new(DECAY),
+            variables: Activity::new(DECAY),
             next_assumption: kernel.add_cell(0),
             assumed: Vec::new(),
             outbox: Vec::new(),
@@ -182,14 +186,11 @@ impl Searcher {
             self.witness.test(atoms.clone(), board);
         }
         self.literals.bump(involved_lits.iter().map(|lit| lit.pair()));
-        if knob!("VARS", 1) > 0.0 {
-            self.variables.bump(involved_vars.iter().map(|var| var.index()));
-        }
+        self.variables.bump(involved_vars.iter().map(|var| var.index()));
         self.kernel.cx.work += 4 * involved_vars.len() as u64;
-        if clause.len() <= 2 || learned.glue <= 2 && clause.len() <= LONGEST_LEMMA {
-            if atoms.clone().all(|atom| atom.var().index() < self.shared_vars) {
-                self.outbox.push(Lemma { author: self.id, atoms: atoms.collect() });
-            }
+        let is_short = clause.len() <= 2 || learned.glue <= 2 && clause.len() <= LONGEST_LEMMA;
+        if is_short && atoms.clone().all(|atom| atom.var().index() < self.shared_vars) {
+            self.outbox.push(Lemma { author: self.id, atoms: atoms.collect() });
         }
         self.total_glue += u64::from(learned.glue);
         self.backtrack(self.kernel.level());
@@ -212,137 +213,10 @@ impl Searcher {
         Some(at)
     }
 
-    pub fn decisions_behind(&mut self, atoms: &[Atom]) -> Vec<usize> {
-        self.analysis.decisions_behind(&self.kernel, atoms)
-    }
-
     /// The false assumption, and the earlier ones that made it so.
     fn core(&mut self, assumptions: &[Atom], broken: usize) -> Vec<usize> {
-        let levels = self.decisions_behind(&[!assumptions[broken]]);
+        let levels = self.analysis.decisions_behind(&self.kernel, &[!assumptions[broken]]);
         levels.into_iter().rev().map(|level| self.assumed[level - 1]).chain([broken]).collect()
-    }
-
-    #[inline]
-    fn choose(&mut self, board: &Board, dive: Dive) -> Option<Atom> {
-        let wish = self.brancher.next_wish(&mut self.kernel.cx);
-        let active = wish.or_else(|| match dive.style {
-            Style::Model => None,
-            Style::Literals => self.active_literal(dive.steers),
-            Style::Relaxation => {
-                let target = self.target.as_deref().filter(|_| knob!("LPSTEER", 0) > 0.0);
-                let relaxed = self.relaxation.as_ref()?.lock().decide(&self.kernel.cx, target);
-                relaxed.or_else(|| self.active_literal(dive.steers))
-            }
-            Style::Variables => self.active_variable(dive.steers),
-        });
-        active.or_else(|| self.brancher.next(board.problem, &mut self.kernel))
-    }
-
-    #[inline]
-    fn target_value(&self, var: VarId, steers: bool) -> Option<i64> {
-        self.target.as_ref().filter(|_| steers)?.get(var.index()).copied()
-    }
-
-    fn active_literal(&mut self, steers: bool) -> Option<Atom> {
-        let (cx, mut looks) = (&self.kernel.cx, 0);
-        let pair = self.literals.best(|pair| {
-            looks += 1;
-            let lit = Lit::of_pair(pair);
-            (!cx.literals.is_open(lit)).then(|| cx.level_of(lit))
-        });
-        self.kernel.cx.work += 16 * looks;
-        let literals = &self.kernel.cx.literals;
-        let atom = literals.atom(literals.saved_phase(Lit::of_pair(pair?)));
-        let strays = self.target_value(atom.var(), steers).is_some_and(|value| !atom.admits(value));
-        Some(if strays { !atom } else { atom })
-    }
-
-    fn active_variable(&mut self, steers: bool) -> Option<Atom> {
-        let (cx, mut looks) = (&self.kernel.cx, 0);
-        let var = self.variables.best(|var| {
-            looks += 1;
-            let var = VarId(var as u32);
-            cx.is_fixed(var.into()).then(|| cx.level_of_bounds(var))
-        });
-        self.kernel.cx.work += 16 * looks;
-        let (cx, var) = (&self.kernel.cx, VarId(var? as u32));
-        let value = self.target_value(var, steers).unwrap_or(cx.last_values[var.index()]);
-        let x = View::from(var);
-        Some(if cx.literals.has_equalities(var) && cx.contains(x, value) {
-            x.equals(value)
-        } else if value >= cx.max(x) {
-            x.at_least(cx.max(x))
-        } else {
-            x.at_most(value.max(cx.min(x)))
-        })
-    }
-
-    /// Returns to the root, and there takes in the board's news and the `demand`.
-    /// Settles the board if that leaves no solution.
-    pub fn restart(&mut self, board: &Board, demand: Option<Atom>) -> Running {
-        if self.restart_alone(board, demand)? { Ok(()) } else { Err(board.settle()) }
-    }
-
-    /// Gives `false` if there is no solution left.
-    pub fn restart_alone(&mut self, board: &Board, demand: Option<Atom>) -> Running<bool> {
-        if self.kernel.level() > 0 {
-            self.effort.restarts += 1;
-            self.backtrack(0);
-            board.ledger.show(Step::Backtrack, &self.kernel);
-        }
-        self.kernel.cx.set(self.next_assumption, 0);
-        let floor = board.goal().map(|goal| goal.at_least(board.floor()));
-        for atom in demand.into_iter().chain(floor) {
-            if !self.kernel.cx.is_true(atom) {
-                board.ledger.show(Step::Demand, &self.kernel);
-                _ = self.kernel.impose(atom); // A failure at the root is remembered.
-            }
-        }
-        if !self.is_local {
-            self.exchange_lemmas(board);
-        }
-        if !self.propagate(board)? {
-            return Ok(false);
-        }
-        if let Some(goal) = board.goal() {
-            board.raise_floor(self.kernel.cx.min(goal))?;
-        }
-        Ok(true)
-    }
-
-    fn exchange_lemmas(&mut self, board: &Board) {
-        let mut lemmas = board.lemmas();
-        let news = lemmas.get(self.lemmas_read..).unwrap_or_default();
-        for lemma in news.iter().filter(|lemma| lemma.author != self.id) {
-            self.kernel.add_lemma(&lemma.atoms);
-        }
-        lemmas.append(&mut self.outbox);
-        self.lemmas_read = lemmas.len();
-    }
-
-    /// At the root: takes in an atom that holds in every better solution, and tells the others.
-    pub fn publish_fact(&mut self, atom: Atom) {
-        _ = self.kernel.impose(atom); // A failure at the root is remembered.
-        if atom.var().index() < self.shared_vars {
-            self.outbox.push(Lemma { author: self.id, atoms: [atom].into_iter().collect() });
-        }
-    }
-
-    /// The count of conflicts at which the next restart will forget clauses.
-    pub fn next_forgetting(&self) -> u64 {
-        self.next_forgetting
-    }
-
-    /// At the root's fixpoint.
-    pub fn forget_if_due(&mut self) {
-        if self.conflicts < self.next_forgetting {
-            return;
-        }
-        self.kernel.forget();
-        self.forgettings += u64::from(!self.is_local);
-        self.next_forgetting = self.conflicts
-            + knob!("FORGET", FIRST_FORGETTING) as u64
-            + knob!("FORGETINC", paced(300)) as u64 * self.forgettings;
     }
 
     /// Gives the board the solution that the kernel holds.
