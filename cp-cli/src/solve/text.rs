@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use cp_core::{Outcome, Status};
+use cp_core::{Outcome, Stats, Status};
 use cp_lang::Outputs;
 
 use super::Args;
@@ -53,18 +53,18 @@ pub fn closing(args: &Args, outcome: &Outcome, out: &mut Output) -> io::Result<(
         _ => palette.good(verdict),
     };
     writeln!(out, "{verdict} {rest}")?;
-    if args.stats {
-        let stats = outcome.stats();
-        let effort = [
-            counted(stats.nodes, "node"),
-            counted(stats.failures, "failure"),
-            counted(stats.propagations, "propagation"),
-            counted(stats.restarts, "restart"),
-        ];
-        let time = duration::show(stats.elapsed);
-        writeln!(out, "The {} engine took {time}: {}.", stats.engine, effort.join(", "))?;
-    }
-    Ok(())
+    if args.stats { statistics(outcome.stats(), out) } else { Ok(()) }
+}
+
+pub fn statistics(stats: Stats, out: &mut Output) -> io::Result<()> {
+    let effort = [
+        counted(stats.nodes, "node"),
+        counted(stats.failures, "failure"),
+        counted(stats.propagations, "propagation"),
+        counted(stats.restarts, "restart"),
+    ];
+    let time = duration::show(stats.elapsed);
+    writeln!(out, "The {} engine took {time}: {}.", stats.engine, effort.join(", "))
 }
 
 pub fn never_began(out: &mut Output) -> io::Result<()> {

@@ -17,7 +17,7 @@ use crate::output::Output;
 use crate::problem::Problem;
 use crate::show::counted;
 use crate::solve::load_in_time;
-use crate::solve::text::goals;
+use crate::solve::text::{goals, statistics};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,6 +38,9 @@ pub struct Args {
     /// The machinery that does the search: plain or learning
     #[arg(long, value_enum, default_value = "plain", hide_possible_values = true)]
     engine: EngineArg,
+    /// A trace always follows the model's own `search`
+    #[arg(long = "search", value_name = "MODE", value_parser = ["auto", "model"])]
+    _search: Option<String>,
     /// Propagate every constraint this hard, whatever the model says
     #[arg(long, value_enum)]
     strength: Option<StrengthArg>,
@@ -46,6 +49,9 @@ pub struct Args {
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
+    /// Print statistics
+    #[arg(long)]
+    stats: bool,
 }
 
 /// Somewhere for events to go.
@@ -79,6 +85,9 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
         sinks.iter_mut().try_for_each(|sink| sink.event(event, out))
     })?;
     sinks.iter_mut().try_for_each(|sink| sink.finish(&ending, out))?;
+    if args.stats && !args.json {
+        statistics(ending.outcome.stats(), out)?;
+    }
     let has_nothing = ending.events == 0 && ending.outcome.status() == Status::Unknown;
     Ok(if has_nothing { Exit::Limit } else { Exit::Answer })
 }

@@ -105,6 +105,7 @@ fn version_1_of_the_trace_format_keeps_its_fields() {
 #[test]
 fn the_cap_stops_an_endless_trace_and_says_so() {
     let endless = ["trace", "models/queens.ron", "-D", "n=30", "--all", "--max-events", "50"];
+    cpkit(endless).args(["--search", "model", "--stats"]).run().says("The plain engine took");
     cpkit(endless).run().exits(0).says("Cut short at the cap of 50 events");
     let lines = cpkit(endless).args(["--json"]).run().json();
     assert_eq!((lines.len(), &lines[51]["capped"]), (52, &json!(true)));

@@ -145,6 +145,9 @@ enum Mood {
     Forced,
 }
 
+/// Whether a subject is, or is not, what the words say.
+type Predicate = (bool, String);
+
 /// All that some facts say of one subject.
 struct Claim<'a> {
     subject: &'a Subject,
@@ -170,7 +173,7 @@ fn claims(facts: &[Fact]) -> Vec<Claim<'_>> {
 
 /// Subjects of which the same is said share a verb: "x and y are not 3".
 fn statement(facts: &[Fact], mood: Mood, words: &dyn Vocabulary) -> String {
-    let mut clauses: Vec<(Vec<String>, Option<(bool, String)>)> = Vec::new();
+    let mut clauses: Vec<(Vec<String>, Option<Predicate>)> = Vec::new();
     let mut places = FxHashMap::default();
     for claim in claims(facts) {
         if let Some(case) = claim.subject.case(claim.left.contains(1)) {
@@ -202,8 +205,8 @@ fn statement(facts: &[Fact], mood: Mood, words: &dyn Vocabulary) -> String {
 }
 
 impl Claim<'_> {
-    /// Whether the subject is, or is not, the words given: whichever is shorter.
-    fn predicate(&self, words: &dyn Vocabulary) -> (bool, String) {
+    /// What is left or what is gone, whichever is shorter.
+    fn predicate(&self, words: &dyn Vocabulary) -> Predicate {
         let Self { subject, facts, left } = self;
         let (gone, values) = (subject.declared.difference(left), |set| choice(set, subject, words));
         let stating =
