@@ -16,6 +16,8 @@ pub(super) const MOST_VALUES: u64 = 300;
 pub(super) struct Builder<'a> {
     pub domains: &'a Domains,
     pub program: Program,
+    /// Rows are wanted even where they say little about fractions.
+    pub is_thorough: bool,
     /// The coefficients so far.
     pub entries: usize,
     indices: FxHashMap<Column, u32>,
@@ -41,16 +43,25 @@ fn implication(clause: &[Atom], domains: &Domains) -> Option<(Atom, Atom)> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(flat: &'a Flat, domains: &'a Domains, goal: VarId) -> Self {
+    pub fn new(flat: &'a Flat, domains: &'a Domains, goal: Option<VarId>) -> Self {
         let (program, indices, atoms, causes, absorbed, lookups) = Default::default();
-        let mut new =
-            Self { domains, program, entries: 0, indices, atoms, causes, absorbed, lookups };
-        new.column(Column::Var(goal));
+        let mut new = Self {
+            domains,
+            program,
+            is_thorough: goal.is_none(),
+            entries: 0,
+            indices,
+            atoms,
+            causes,
+            absorbed,
+            lookups,
+        };
+        goal.into_iter().for_each(|goal| _ = new.column(Column::Var(goal)));
         for posted in flat.constraints.iter().filter(|posted| posted.guard == Atom::TRUE) {
             match &posted.primitive {
                 Primitive::Clause(atoms) => {
                     if let Some((cause, effect)) =
-                        implication(atoms, domains).filter(|i| i.1.var() != goal)
+                        implication(atoms, domains).filter(|i| Some(i.1.var()) != goal)
                     {
                         new.causes
                             .entry(effect)
@@ -62,7 +73,7 @@ impl<'a> Builder<'a> {
                 Primitive::Element { index, array, result }
                     if (3..=MOST_VALUES).contains(&domains.size(*index))
                         && *result == result.var().into()
-                        && result.var() != goal
+                        && Some(result.var()) != goal
                         && array.iter().all(|&entry| domains.is_fixed(entry)) =>
                 {
                     new.lookups.entry(result.var()).or_insert((*index, array));

@@ -11,8 +11,9 @@ const FEW_VALUES: u64 = 8;
 /// Past this many coefficients, the remaining constraints are left out.
 const MOST_ENTRIES: usize = 400_000;
 
-/// Column 0 is the goal's variable, which must not be fixed.
-pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: VarId) -> Program {
+/// Column 0 is the goal's variable, which must not be fixed. Without a goal, the rows are for a local
+/// search, and include those that would not strengthen a relaxation.
+pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: Option<VarId>) -> Program {
     let mut rows = Builder::new(flat, domains, goal);
     // The strongest go first, and allDifferent last, since it follows the choices of the others.
     let rank = |posted: &&Posted| match posted.primitive {
@@ -38,6 +39,7 @@ impl Builder<'_> {
             Primitive::Clause(atoms) => self.clause(atoms.iter().copied().chain([!*guard])),
             Primitive::LinearLe(linear) => self.linear(linear, *guard, false),
             Primitive::LinearEq(linear) => self.linear(linear, *guard, true),
+            Primitive::LinearNe(linear) if self.is_thorough => self.differ(linear, *guard),
             _ if self.domains.is_true(*guard) => self.global(primitive),
             _ => {}
         }
@@ -61,7 +63,9 @@ impl Builder<'_> {
             Primitive::Times { a, b, result } => self.product(*a, *b, *result),
             Primitive::Element { index, array, result } => self.element(*index, array, *result),
             Primitive::AllDifferent { terms, except }
-                if self.are_small(terms) && terms.iter().any(|term| self.has_atoms(term.var())) =>
+                if self.are_small(terms)
+                    && (self.is_thorough
+                        || terms.iter().any(|term| self.has_atoms(term.var()))) =>
             {
                 self.distinct(terms, |value| !except.contains(value));
             }
@@ -101,7 +105,7 @@ impl Builder<'_> {
     fn linear(&mut self, linear: &Linear, guard: Atom, is_equation: bool) {
         let is_wide = |term: &(i64, _)| self.domains.size(View::from(term.1)) > 2;
         let is_precedence = linear.terms.len() == 2 && linear.terms.iter().all(is_wide);
-        if is_precedence && !self.domains.is_true(guard) {
+        if is_precedence && !self.domains.is_true(guard) && !self.is_thorough {
             // As one row it would say next to nothing while its guard is a fraction.
             self.pair(linear, guard);
             if is_equation {
@@ -129,6 +133,18 @@ impl Builder<'_> {
                 let room = (linear.constant - v * i128::from(value)).div_euclid(w);
                 let ceiling = y.at_most(room.clamp((-i64::MAX).into(), i64::MAX.into()) as i64);
                 self.clause([!guard, !x.at_least(value), ceiling].into_iter());
+            }
+        }
+    }
+
+    /// A disequality over two small domains, as a clause for each value of the first.
+    fn differ(&mut self, linear: &Linear, guard: Atom) {
+        let [(v, x), (w, y)] = linear.terms[..] else { return };
+        let (x, y, w) = (View::from(x), View::from(y), i128::from(w));
+        for value in self.domains.values(x).take(MOST_VALUES as usize) {
+            let rest = linear.constant - i128::from(v) * i128::from(value);
+            if let Some(other) = i64::try_from(rest / w).ok().filter(|_| rest % w == 0) {
+                self.clause([!guard, x.differs_from(value), y.differs_from(other)].into_iter());
             }
         }
     }

@@ -11,7 +11,10 @@ mod linearize;
 mod pool;
 mod program;
 mod proof;
+mod repair;
 mod simplex;
+
+pub(crate) use repair::Repair;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -57,7 +60,7 @@ pub(crate) struct Shared(Arc<Mutex<Relaxation>>);
 impl Shared {
     /// Relaxes a model whose kernel is at the root's fixpoint, unless nothing linear bounds the goal.
     pub fn new(flat: &Flat, kernel: &mut Kernel, goal: View) -> Option<Self> {
-        let program = linearize::linearize(flat, &kernel.cx, goal.var());
+        let program = linearize::linearize(flat, &kernel.cx, Some(goal.var()));
         kernel.cx.work += 30 * program.rows.iter().map(|row| row.terms.len() as u64).sum::<u64>();
         let is_linked = program.rows.iter().any(|row| row.terms[0].0 == 0);
         is_linked.then(|| Self(Arc::new(Mutex::new(Relaxation::new(program, kernel, goal)))))

@@ -3,7 +3,7 @@
 use super::board::Board;
 use super::learning::Searcher;
 use super::plain::Plain;
-use super::strategies::{Cores, Improve, Prover, Relax, Strategy};
+use super::strategies::{Cores, Improve, Mend, Prover, Relax, Strategy};
 use super::{Running, split};
 
 /// Some ten seconds of work.
@@ -18,6 +18,8 @@ pub(super) enum Role {
     Improve,
     Cores,
     Relax,
+    /// Local search, until there is a solution.
+    Mend,
     /// Plain depth-first search, which wins where learned clauses are of no use.
     Exhaust,
 }
@@ -70,8 +72,9 @@ impl Member {
         Ok(spent)
     }
 
-    pub fn is_spent(&self) -> bool {
-        matches!(&self.search, Some(Search::Learning(strategy, _)) if strategy.is_spent())
+    pub fn is_spent(&self, board: &Board) -> bool {
+        self.role == Role::Mend && board.cost().is_some()
+            || matches!(&self.search, Some(Search::Learning(strategy, _)) if strategy.is_spent())
     }
 
     /// How large its kernel is, in the units of [`Kernel::size`](crate::kernel::Kernel::size).
@@ -104,6 +107,7 @@ impl Member {
         match self.role {
             Role::Prove(_) => 1.0,
             Role::Assist => 0.4,
+            Role::Mend => 0.1 + 0.2 * self.success + 0.2 * age,
             Role::Improve => 0.05 + age + 0.8 * self.success,
             Role::Cores => 0.02 + 0.5 * self.success,
             Role::Relax => 0.01 + 0.5 * self.success + 4.0 * promise,
@@ -131,6 +135,7 @@ impl Role {
             Self::Prove(variant) => Box::new(Prover::new(board, variant)),
             Self::Improve => Box::new(Improve::new(board, &mut searcher)),
             Self::Relax => Box::new(Relax::new(board, &mut searcher)?),
+            Self::Mend => Box::new(Mend::new(board, &mut searcher)?),
             Self::Cores => Box::new(Cores::new(board)),
             _ => Box::new(Prover::new(board, 1)),
         };

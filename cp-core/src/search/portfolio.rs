@@ -6,6 +6,7 @@ use super::board::Board;
 use super::member::{Member, Role};
 use super::{Interruption, Running, paced};
 use crate::SearchMode;
+use crate::relaxation::Repair;
 
 /// The shortest turn, which is a few milliseconds.
 pub(super) const TURN: u64 = paced(400_000);
@@ -54,16 +55,17 @@ pub(super) fn run(board: &Board, fall_back: fn(&Board) -> Running) -> Running {
 fn roles(board: &Board, thread: usize, threads: usize) -> Vec<Role> {
     use Role::*;
     let mut roles = match (board.goal().is_some(), thread, threads) {
-        (false, 0, 1) => vec![Prove(0), Exhaust],
-        (false, 1, _) => vec![Prove(1), Exhaust],
+        (false, 0, 1) => vec![Prove(0), Exhaust, Mend],
+        (false, 1, _) => vec![Prove(1), Exhaust, Mend],
         (false, ..) => vec![Prove(thread)],
-        (true, 0, 1) => vec![Prove(0), Improve, Relax, Cores, Exhaust],
-        (true, 1, 2) => vec![Improve, Relax, Cores, Exhaust, Assist],
-        (true, 2, _) => vec![Relax, Cores, Exhaust, Assist],
+        (true, 0, 1) => vec![Prove(0), Improve, Relax, Cores, Exhaust, Mend],
+        (true, 1, 2) => vec![Improve, Relax, Cores, Exhaust, Assist, Mend],
+        (true, 2, _) => vec![Relax, Cores, Exhaust, Assist, Mend],
         (true, ..) if thread % 2 == 1 => vec![Improve],
         (true, ..) => vec![Prove(thread / 2)],
     };
     roles.retain(|&role| role != Exhaust || board.ledger.options.engine == crate::Engine::Auto);
+    roles.retain(|&role| role != Mend || Repair::suits(&board.problem.flat));
     roles
 }
 
@@ -85,12 +87,15 @@ impl<'a, 'l> Team<'a, 'l> {
 
     fn turn(&mut self) -> Running {
         let members = &mut self.members;
+        for (mut member, _) in members.extract_if(.., |(member, _)| member.is_spent(self.board)) {
+            member.settle_effort(self.board);
+        }
         let next = (0..members.len()).min_by(|&a, &b| members[b].1.total_cmp(&members[a].1));
         let next = next.ok_or(Interruption::TrailFull)?;
         // Building a kernel must not cost much more than a turn does.
         let shortest = TURN.max(paced(WORK_PER_PART) * self.size.unwrap_or(0));
         let turn = members[next].0.take_turn(self.board, shortest.max(self.spent / 200));
-        if turn == Err(Interruption::TrailFull) || members[next].0.is_spent() {
+        if turn == Err(Interruption::TrailFull) && next > 0 {
             members.remove(next).0.settle_effort(self.board);
             return Ok(());
         }

@@ -2,14 +2,17 @@
 
 mod cores;
 mod improve;
+mod mend;
 mod neighbourhoods;
 mod probe;
 mod prover;
 mod relax;
 mod schedule;
+mod suggestion;
 
 pub(super) use cores::Cores;
 pub(super) use improve::Improve;
+pub(super) use mend::Mend;
 pub(super) use prover::Prover;
 pub(super) use relax::Relax;
 pub(super) use schedule::Schedule;

@@ -32,7 +32,7 @@ pub(super) trait Neighbourhood: Send {
 
 #[derive(Default)]
 pub(super) struct Kept {
-    /// Kept in order, each unless it clashes with those before or with getting better.
+    /// These all hold in the neighbourhood.
     pub atoms: Vec<Atom>,
     /// Each `(a, b)` keeps `a ≤ b`.
     pub orders: Vec<(View, View)>,
