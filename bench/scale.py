@@ -94,7 +94,15 @@ def cpkit_runs(name: str, options: argparse.Namespace, folder: Path) -> Iterator
             fzn, solver = folder / f"{model.stem}.fzn", folder / "solver"
             install = [cpkit, "minizinc", "install", "--dir", solver]
             subprocess.run(install, check=True, capture_output=True)
-            flatten = ["minizinc", "-c", "-O-", "--solver", solver / "cpkit.msc", "--fzn", fzn]
+            flatten: list[str | Path] = [
+                "minizinc",
+                "-c",
+                "-O-",
+                "--solver",
+                solver / "cpkit.msc",
+                "--fzn",
+                fzn,
+            ]
             subprocess.run([*flatten, model, file], check=True)
             command = [
                 str(cpkit.with_name("fzn-cpkit")),
