@@ -16,6 +16,9 @@ pub(super) struct Choice {
     pub chosen: Atom,
 }
 
+/// The successors of a node, each with the least wait before it.
+type Waits = Vec<(usize, i64)>;
+
 pub(super) struct Shop {
     /// By node. One that is no operation has none, and takes no time.
     pub choices: Vec<Vec<Choice>>,
@@ -110,11 +113,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A node's choices and successors. Its waits must be the same for every choice.
-    fn operation(
-        &mut self,
-        uses: &[Use],
-        links: &[&Link],
-    ) -> Option<(Vec<Choice>, Vec<(usize, i64)>)> {
+    fn operation(&mut self, uses: &[Use], links: &[&Link]) -> Option<(Vec<Choice>, Waits)> {
         let waits = |probe: &Self, duration: i64| -> Option<Vec<_>> {
             let gap = |link: &Link| link.gap(|view| probe.least(view));
             links.iter().map(|link| Some((link.to, gap(link)? - duration))).collect()
