@@ -155,6 +155,7 @@ def main() -> int:
         "--keep", type=Path, help="a folder in which to leave the data and FlatZinc"
     )
     options = parser.parse_args()
+    options.cpkit = options.cpkit.resolve()
 
     print(f"{'problem':8} {'model':21} {'first':>9} {'end':>9} {'objective':>9} {'memory':>9}")
     all_met = True

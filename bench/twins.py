@@ -136,6 +136,7 @@ def main() -> int:
     parser.add_argument("--time", type=int, default=20, help="seconds for each run")
     parser.add_argument("--only", default="", help="regular expression over model names")
     options = parser.parse_args()
+    options.cpkit = options.cpkit.resolve()
     chosen = [instance for instance in INSTANCES if re.search(options.only, instance.model)]
     if not chosen:
         sys.exit("no model matches")

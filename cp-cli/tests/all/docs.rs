@@ -47,6 +47,14 @@ fn dots_stand_for_any_text() {
 }
 
 #[test]
+fn the_readme_is_true() {
+    run_consoles("README.md");
+    let read = |path| fs::read_to_string(root().join(path)).unwrap();
+    let model = read("models/sudoku.ron");
+    assert!(read("README.md").contains(&model[model.find("Model(").unwrap()..]));
+}
+
+#[test]
 fn the_command_line_page_is_true() {
     run_consoles("docs/cli.md");
 }

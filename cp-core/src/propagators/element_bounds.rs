@@ -5,7 +5,7 @@
 //! use cp_core::{Expr, Model, Solver};
 //! let mut model = Model::new();
 //! let (i, x, y) = (model.int(0..=1), model.int(1..=4), model.int(1..=9));
-//! model.post(Expr::element([x, y], i, 0).at_least(6));
+//! model.post(Expr::element([x, y], i).at_least(6));
 //! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| s[i]), Some(1));
 //! # Ok::<(), cp_core::Error>(())
 //! ```
