@@ -112,6 +112,9 @@ impl Builder<'_> {
             }
             Operation::DistinctValues(terms) => Primitive::DistinctValues { terms, result },
             Operation::Element(index, array) => Primitive::Element { index, array, result },
+            Operation::MatrixEntry(indices, matrix) => {
+                Primitive::MatrixEntry { indices, matrix, result }
+            }
         };
         self.post(Atom::TRUE, primitive);
         Ok(())

@@ -97,6 +97,7 @@ impl Meanings {
             Operation::Element(index, array) => {
                 Expr::element(self.of_views(array)?, self.of_view(index)?)
             }
+            Operation::MatrixEntry(..) => return None, // A trace is compiled without these.
             Operation::Choice(test, sums) => {
                 let (then, otherwise) = (self.of_sum(&sums[0])?, self.of_sum(&sums[1])?);
                 Expr::if_then_else(self.of_atom(*test)?, then, otherwise)

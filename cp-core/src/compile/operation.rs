@@ -4,6 +4,7 @@ use super::Step;
 use super::domains::{Bounds, Domains, clip, narrow};
 use super::sum::{Sum, exact};
 use crate::IntSet;
+use crate::flat::Matrix;
 use crate::kernel::{Atom, View};
 use crate::model::eval::power;
 
@@ -24,6 +25,7 @@ pub(super) enum Operation {
     Max(Vec<View>),
     DistinctValues(Vec<View>),
     Element(View, Vec<View>),
+    MatrixEntry([View; 2], Matrix),
     /// The first sum if the atom holds, else the second.
     Choice(Atom, Box<[Sum; 2]>),
 }
@@ -107,6 +109,9 @@ impl Operation {
             Self::Element(index, array) => {
                 hull(reachable(*index, array, domains).flat_map(|(_, entry)| both(of(&entry))))
             }
+            Self::MatrixEntry(_, matrix) => hull(
+                [matrix.values.min(), matrix.values.max()].into_iter().flatten().map(i128::from),
+            ),
             Self::Choice(_, sums) => {
                 let (a, b) = (sums[0].bounds(domains)?, sums[1].bounds(domains)?);
                 (a.0.min(b.0), a.1.max(b.1))

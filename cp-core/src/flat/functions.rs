@@ -48,6 +48,7 @@ fn candidate(posted: &Posted) -> Option<Candidate<'_>> {
             let is_constant = array.iter().all(|entry| entry.var() == VarId::ZERO);
             (Some(result), is_constant.then(|| vec![index.var()])?)
         }
+        Primitive::MatrixEntry { indices, result, .. } => (Some(result), vars_of(indices)),
         Primitive::Abs { a, result } => (Some(result), vec![a.var()]),
         Primitive::Times { a, b, result } | Primitive::Div { a, b, result } => {
             (Some(result), vars_of(&[*a, *b]))
@@ -175,6 +176,9 @@ impl<'a> Functions<'a> {
             Definition::Listed(input, values) => *values.get(&of(input)?)?,
             Definition::By(Primitive::Element { index, array, result }) => {
                 solve(result, array.get(usize::try_from(of(index)?).ok()?)?.offset)
+            }
+            Definition::By(Primitive::MatrixEntry { indices: [row, column], matrix, result }) => {
+                solve(result, matrix.get([of(row)?, of(column)?])?)
             }
             Definition::By(Primitive::Abs { a, result }) => solve(result, of(a)?.abs()),
             Definition::By(Primitive::Times { a, b, result }) => {

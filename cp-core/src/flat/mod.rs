@@ -3,11 +3,13 @@
 //! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
 
 mod functions;
+mod matrix;
 mod parts;
 
 use std::sync::Arc;
 
 pub(crate) use functions::Functions;
+pub(crate) use matrix::Matrix;
 pub(crate) use parts::Part;
 
 use crate::compile::Recovery;
@@ -227,6 +229,12 @@ pub(crate) enum Primitive {
     Element {
         index: View,
         array: Vec<View>,
+        result: View,
+    },
+    /// A lookup by row and column. No entry is `i64::MIN` or `i64::MAX`.
+    MatrixEntry {
+        indices: [View; 2],
+        matrix: Matrix,
         result: View,
     },
     DistinctValues {

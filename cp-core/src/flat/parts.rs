@@ -76,6 +76,9 @@ impl Primitive {
             Self::Element { index, array, result } => {
                 each(array.iter_mut().chain([index, result]), visit);
             }
+            Self::MatrixEntry { indices, result, .. } => {
+                each(indices.iter_mut().chain([result]), visit);
+            }
             Self::AllDifferent { terms, .. }
             | Self::Table { terms, .. }
             | Self::Regular { terms, .. }

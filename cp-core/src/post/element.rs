@@ -1,10 +1,12 @@
-//! Posting `array[index] = result`.
+//! Posting `array[index] = result`, with one index or two.
 
 use super::Poster;
 use crate::Strength;
+use crate::flat::Matrix;
 use crate::kernel::View;
 use crate::propagators::element_bounds::ElementBounds;
 use crate::propagators::element_domain::ElementDomain;
+use crate::propagators::matrix_entry::MatrixEntry;
 
 /// Up to this many constant entries become clauses.
 const MOST_LISTED_ENTRIES: usize = 4096;
@@ -35,6 +37,15 @@ impl Poster<'_> {
             let propagator = ElementBounds::new(self, index, &entries, result);
             self.propagator(propagator);
         }
+    }
+
+    pub(super) fn matrix_entry(&mut self, indices: [View; 2], matrix: &Matrix, result: View) {
+        for (index, len) in indices.into_iter().zip(matrix.shape) {
+            self.restrict(index, &(0..=len as i64 - 1).into());
+            self.name_values(index);
+        }
+        let propagator = MatrixEntry::new(self, indices, matrix, result);
+        self.propagator(propagator);
     }
 }
 

@@ -90,6 +90,9 @@ impl<'a> Poster<'a> {
             &Primitive::Abs { a, result } => self.absolute(a, result),
             Primitive::Max { terms, result } => self.maximum(terms, *result),
             Primitive::Element { index, array, result } => self.element(*index, array, *result),
+            Primitive::MatrixEntry { indices, matrix, result } => {
+                self.matrix_entry(*indices, matrix, *result)
+            }
             Primitive::AllDifferent { terms, except } => self.all_different(terms, except),
             Primitive::DistinctValues { terms, result } => self.distinct_values(terms, *result),
             Primitive::Table { terms, table, allowed } => self.table(terms, table, *allowed),

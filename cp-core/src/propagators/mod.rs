@@ -26,6 +26,7 @@ pub(crate) mod linear_eq;
 pub(crate) mod linear_le;
 pub(crate) mod linear_ne;
 mod matching;
+pub(crate) mod matrix_entry;
 pub(crate) mod maximum;
 pub(crate) mod no_overlap_2d;
 pub(crate) mod patience;

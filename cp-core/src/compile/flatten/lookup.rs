@@ -1,4 +1,5 @@
 //! Array lookups: any number of indices become one, into the part of the array that they can reach.
+//! Two indices into a large table of constants stay two.
 
 use super::Flattener;
 use super::terms::Value;
@@ -7,9 +8,14 @@ use crate::compile::formula::Formula;
 use crate::compile::operation::Operation;
 use crate::compile::sum::Sum;
 use crate::compile::{Halt, Step};
+use crate::flat::Matrix;
 use crate::kernel::View;
 use crate::model::expr::{Axis, Term};
 use crate::{Expr, IntSet};
+
+/// Up to this many pairs of indices get a variable, which clauses and the linear relaxation can speak
+/// of. The checking build allows none, so that tiny models meet the other form.
+const MOST_PAIRS: u64 = if cfg!(feature = "audit") { 0 } else { 64 };
 
 impl Flattener<'_> {
     pub(super) fn lookup(&mut self, array: &[Expr], axes: &[Axis]) -> Step<Value> {
@@ -18,13 +24,24 @@ impl Flattener<'_> {
             let reason = format!("a lookup's indices span {size} entries, not {}", array.len());
             return Err(Halt::Invalid(reason));
         }
-        // For each value of the index so far, where it leads in the array, if it can occur.
-        let (mut index, mut places) = (View::constant(0), vec![Some(0)]);
+        let mut positions = Vec::with_capacity(axes.len());
         for axis in axes {
             let step = self.sum(&axis.index)?.plus(-i128::from(axis.first))?;
-            let Some((step, steps)) = self.position(step, axis.len)? else {
+            let Some(position) = self.position(step, axis.len)? else {
                 return Ok(self.undefined());
             };
+            positions.push(position);
+        }
+        if let [(row, rows), (column, columns)] = &positions[..]
+            && rows.size().min(columns.size()) > 1
+            && rows.size() * columns.size() > MOST_PAIRS
+            && let Some(matrix) = self.matrix(array, [axes[0].len, axes[1].len])
+        {
+            return Ok(Value::Operation(Operation::MatrixEntry([*row, *column], matrix)));
+        }
+        // For each value of the index so far, where it leads in the array, if it can occur.
+        let (mut index, mut places) = (View::constant(0), vec![Some(0)]);
+        for (axis, (step, steps)) in axes.iter().zip(positions) {
             let (first, last) = steps.min().zip(steps.max()).unwrap_or_default();
             let row = |place: Option<usize>| {
                 let steps = &steps;
@@ -44,6 +61,22 @@ impl Flattener<'_> {
         }
         self.pace.spend(places.len())?;
         self.select(index, places.iter().map(|place| place.map(|at| &array[at])))
+    }
+
+    /// The array as a matrix, if it has only constants and the constraints may be reshaped.
+    fn matrix(&mut self, array: &[Expr], shape: [usize; 2]) -> Option<Matrix> {
+        if !self.out.settings.presolve
+            || self.out.settings.keep_meanings
+            || self.out.strength.is_some()
+        {
+            return None;
+        }
+        let constant = |entry: &Expr| match entry.0 {
+            Term::Const(value) if value.unsigned_abs() < 1 << 62 => Some(value),
+            _ => None,
+        };
+        let read = || Some(Matrix::new(shape, array.iter().map(constant).collect::<Option<_>>()?));
+        self.matrices.entry((array, shape[1])).or_insert_with(read).clone()
     }
 
     /// The term is defined only if `sum` is in `0..len`. Gives a view that is always in that

@@ -16,7 +16,7 @@ use super::builder::Builder;
 use super::formula::Formula;
 use super::sum::Sum;
 use super::{Halt, Pace, Settings, Step};
-use crate::flat::{Flat, FlatBranch, Image};
+use crate::flat::{Flat, FlatBranch, Image, Matrix};
 use crate::kernel::{Atom, VarId};
 use crate::model::constraint::Form;
 use crate::model::expr::{Node, Term};
@@ -37,6 +37,8 @@ struct Flattener<'a> {
     conditions: FxHashMap<*const Node, Atom>,
     /// The shared conditions that have been required, and the tables and automata found valid.
     seen: FxHashSet<(*const (), usize)>,
+    /// By the array's address and its rows' length; `None` if it is not all constants.
+    matrices: FxHashMap<(*const [Expr], usize), Option<Matrix>>,
     depth: usize,
     pace: Pace<'a>,
     overflow: Option<Error>,
@@ -62,6 +64,7 @@ pub(super) fn flatten(
         terms: FxHashMap::default(),
         conditions: FxHashMap::default(),
         seen: FxHashSet::default(),
+        matrices: FxHashMap::default(),
         depth: 0,
         pace: Pace { stop: &settings.stop, work: 0 },
         overflow: None,

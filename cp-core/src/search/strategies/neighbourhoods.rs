@@ -198,6 +198,7 @@ pub(super) fn decisions(flat: &Flat, goal: Option<View>) -> Vec<Image> {
         | Abs { result, .. }
         | Max { result, .. }
         | Element { result, .. }
+        | MatrixEntry { result, .. }
         | DistinctValues { result, .. } = &posted.primitive
         {
             is_computed[result.var().index()] = true;

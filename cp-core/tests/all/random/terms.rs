@@ -64,6 +64,12 @@ impl Maker {
             12 => Expr::nvalues(self.some(4, term)),
             13 => Expr::element(self.some(5, Self::constant), term(self)),
             14 => Expr::element(self.some(4, operand), term(self)),
+            15 if self.rng.chance(0.4) => {
+                let axes = self
+                    .many(2, |this| (term(this), this.rng.between(-1, 1), 2 + this.rng.below(3)));
+                let entries = self.many(axes[0].2 * axes[1].2, |this| this.constant().into());
+                Expr::lookup(entries.into(), axes)
+            }
             15 => {
                 let axis =
                     |this: &mut Self| (term(this), this.rng.between(-1, 1), this.rng.below(4));
