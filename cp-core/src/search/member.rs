@@ -100,7 +100,7 @@ impl Member {
             Some(Search::Plain(plain)) => {
                 let ([(spent, done), _], now) = (self.milestones, plain.share_done());
                 let left = (1.0 - now) * (self.spent - spent) as f64 / (now - done).max(1e-18);
-                (10.0 * team_spent as f64 / left).min(1.0)
+                (team_spent as f64 / left).min(1.0)
             }
             None => 0.0,
         };
@@ -111,8 +111,14 @@ impl Member {
             Role::Improve => 0.05 + age + 0.8 * self.success,
             Role::Cores => 0.02 + 0.5 * self.success,
             Role::Relax => 0.01 + 0.5 * self.success + 4.0 * promise,
-            Role::Exhaust if board.goal().is_none() => 0.1 + 0.6 * promise.powf(0.1),
-            Role::Exhaust => 0.02 + 0.2 * self.success + 0.6 * promise,
+            Role::Exhaust => {
+                // It gets a fair share once its end is in sight, and most once that is near.
+                let (in_sight, near) = ((10.0 * promise).min(1.0), 3.0 * promise);
+                match board.goal() {
+                    None => 0.1 + 0.6 * in_sight.powf(0.1) + near,
+                    Some(_) => 0.02 + 0.2 * self.success + 0.6 * in_sight + near,
+                }
+            }
         }
     }
 

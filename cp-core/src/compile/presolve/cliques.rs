@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::recovery::Repair;
 use super::{Presolver, as_clause};
 use crate::IntSet;
-use crate::compile::Step;
+use crate::compile::{Pace, Step};
 use crate::flat::{FlatTask, Linear, Primitive};
 use crate::kernel::{Atom, Signed, VarId, View};
 
@@ -38,19 +38,29 @@ fn edge(a: Member, b: Member) -> Edge {
 }
 
 impl CliqueCover {
-    fn new(nodes: usize, edges: &[Edge]) -> Self {
-        let both_ways = edges.iter().flat_map(|&(a, b, gap)| [(a, b, gap), (b, a, -gap)]);
-        Self {
-            graph: Graph::new(nodes, &both_ways.collect::<Vec<_>>()),
-            covered: edges.iter().map(|&(a, b, gap)| (edge((a, 0), (b, gap)), false)).collect(),
-            lookups_left: MOST_LOOKUPS_PER_EDGE * edges.len() + LEAST_LOOKUPS,
+    fn new(nodes: usize, edges: &[Edge], pace: &mut Pace) -> Step<Self> {
+        let mut covered = FxHashMap::with_capacity_and_hasher(edges.len(), Default::default());
+        for &(a, b, gap) in edges {
+            pace.spend(1)?;
+            covered.insert(edge((a, 0), (b, gap)), false);
         }
+        let both_ways = edges.iter().flat_map(|&(a, b, gap)| [(a, b, gap), (b, a, -gap)]);
+        Ok(Self {
+            graph: Graph::new(nodes, &both_ways.collect::<Vec<_>>()),
+            covered,
+            lookups_left: MOST_LOOKUPS_PER_EDGE * edges.len() + LEAST_LOOKUPS,
+        })
     }
 
     /// Grows a clique greedily around an edge that is in none yet, and keeps it if it is worth it.
-    fn grow(&mut self, (a, b, gap): Edge, least: usize) -> Option<Vec<Member>> {
+    fn grow(
+        &mut self,
+        (a, b, gap): Edge,
+        least: usize,
+        pace: &mut Pace,
+    ) -> Step<Option<Vec<Member>>> {
         if self.lookups_left == 0 || self.covered[&edge((a, 0), (b, gap))] {
-            return None;
+            return Ok(None);
         }
         let (mut clique, mut lookups) = (vec![(a, 0), (b, gap)], 0);
         let mut is_covered = |a: Member, b: Member| {
@@ -60,6 +70,7 @@ impl CliqueCover {
         // Neighbours that bring the most new edges go first.
         let mut candidates = Vec::new();
         for &other in self.graph.edges(a) {
+            pace.spend(1)?;
             if let Some(far) = is_covered(clique[1], other) {
                 let near = is_covered(clique[0], other) == Some(true);
                 candidates.push((u8::from(near) + u8::from(far), other));
@@ -67,19 +78,25 @@ impl CliqueCover {
         }
         candidates.sort_by_key(|candidate| candidate.0);
         for (_, other) in candidates {
+            pace.spend(clique.len())?;
             if clique[2..].iter().all(|&member| is_covered(member, other).is_some()) {
                 clique.push(other);
             }
         }
         self.lookups_left = self.lookups_left.saturating_sub(lookups);
-        let edges = || (0..clique.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
-        let edges = || edges().map(|(i, j)| edge(clique[i], clique[j]));
-        let new = || edges().filter(|edge| !self.covered[edge]).count();
-        if clique.len() < least || new() < clique.len() {
-            return None;
+        let edges_of = |at: usize| {
+            let member = clique[at];
+            clique[..at].iter().map(move |&other| edge(member, other))
+        };
+        let new = (0..clique.len()).flat_map(edges_of).filter(|edge| !self.covered[edge]);
+        if clique.len() < least || new.take(clique.len()).count() < clique.len() {
+            return Ok(None);
         }
-        self.covered.extend(edges().map(|edge| (edge, true)));
-        Some(clique)
+        for at in 0..clique.len() {
+            pace.spend(at)?;
+            edges_of(at).for_each(|edge| _ = self.covered.insert(edge, true));
+        }
+        Ok(Some(clique))
     }
 }
 
@@ -107,16 +124,17 @@ impl Presolver<'_> {
             edges.iter().copied().filter(|edge| is_busy(edge.0) && is_busy(edge.1)).collect();
         // Plain `x ≠ y` goes first, since its cliques are the likeliest to have been meant.
         seeds.sort_by_key(|edge| edge.2 != 0);
-        let (mut cover, mut cliques) = (CliqueCover::new(nodes, &seeds), Vec::new());
+        let (mut cover, mut cliques) =
+            (CliqueCover::new(nodes, &seeds, &mut self.pace)?, Vec::new());
         for seed in seeds {
-            let before = cover.lookups_left;
-            cliques.extend(cover.grow(seed, least));
-            self.pace.spend(1 + before - cover.lookups_left)?;
+            self.pace.spend(1)?;
+            cliques.extend(cover.grow(seed, least, &mut self.pace)?);
         }
         let is_covered = |&(a, b, gap): &Edge| {
-            !cliques.is_empty() && cover.covered.get(&edge((a, 0), (b, gap))) == Some(&true)
+            self.pace.spend(1)?;
+            Ok(!cliques.is_empty() && cover.covered.get(&edge((a, 0), (b, gap))) == Some(&true))
         };
-        let covered = edges.iter().map(is_covered).collect();
+        let covered = edges.iter().map(is_covered).collect::<Step<_>>()?;
         Ok((cliques, covered))
     }
 
