@@ -20,7 +20,6 @@
 //! [`SearchMode::Model`] fixes it), the values of statistics, the engine chosen, and the wording
 //! of messages.
 
-mod assignment;
 mod batch;
 mod bitset;
 mod compile;

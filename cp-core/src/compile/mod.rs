@@ -10,7 +10,6 @@ mod meaning;
 mod operation;
 mod presolve;
 mod sum;
-mod tour_bound;
 
 pub(crate) use presolve::Recovery;
 
@@ -69,10 +68,5 @@ impl Pace<'_> {
 
 pub(crate) fn compile(model: &Model, settings: &Settings) -> Result<Flat, Error> {
     let flat = limits::flatten_exactly(model, settings)?;
-    if !settings.presolve {
-        return Ok(flat);
-    }
-    let mut flat = presolve::presolve(flat, settings);
-    tour_bound::add(&mut flat, &settings.stop);
-    Ok(flat)
+    Ok(if settings.presolve { presolve::presolve(flat, settings) } else { flat })
 }

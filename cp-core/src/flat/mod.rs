@@ -2,13 +2,11 @@
 //!
 //! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
 
-mod functions;
 mod matrix;
 mod parts;
 
 use std::sync::Arc;
 
-pub(crate) use functions::Functions;
 pub(crate) use matrix::Matrix;
 pub(crate) use parts::Part;
 
@@ -173,17 +171,6 @@ pub(crate) struct FlatRectangle {
     pub height: View,
 }
 
-/// `Σ costs[i·n + terms[i]] ≤ scale · limit + constant`, where the `n` terms take each of `0..n`
-/// once. The other constraints imply all of that. Costs are as `crate::assignment` wants them.
-#[derive(Clone, Debug)]
-pub(crate) struct AssignmentCost {
-    pub terms: Vec<View>,
-    pub costs: Arc<[i64]>,
-    pub scale: i64,
-    pub limit: View,
-    pub constant: i64,
-}
-
 /// Each means what its namesake in `model/check.rs` means. Indices, nodes and bins count from 0,
 /// and a value that numbers nothing is false. A variable may occur more than once.
 #[derive(Clone, Debug)]
@@ -258,7 +245,6 @@ pub(crate) enum Primitive {
         next: Vec<View>,
         partial: bool,
     },
-    AssignmentCost(Box<AssignmentCost>),
     Inverse {
         f: Vec<View>,
         g: Vec<View>,

@@ -91,7 +91,6 @@ impl Primitive {
             Self::Cardinality { terms, counts } => {
                 each(terms.iter_mut().chain(counts.iter_mut().map(|count| &mut count.1)), visit);
             }
-            Self::AssignmentCost(sum) => each(sum.terms.iter_mut().chain([&mut sum.limit]), visit),
             Self::Disjunctive { tasks } => each_task(tasks, visit),
             Self::Cumulative { tasks, capacity } => {
                 each_task(tasks, visit);

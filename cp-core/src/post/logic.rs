@@ -39,26 +39,6 @@ impl Poster<'_> {
         !self.conjunction(&atoms.iter().map(|&atom| !atom).collect::<SmallVec<[Atom; 4]>>())
     }
 
-    /// A view that is 1 where the atom holds, and 0 elsewhere.
-    #[cfg(test)]
-    pub fn indicator(&mut self, atom: Atom) -> crate::kernel::View {
-        use crate::kernel::View;
-
-        if self.is_true(atom) || self.is_false(atom) {
-            return View::constant(self.is_true(atom).into());
-        }
-        let (min, max) = (self.lower(atom.var().plus()), self.upper(atom.var().plus()));
-        if max.abs_diff(min) == 1 {
-            let view = View::from(atom.var());
-            return if atom.admits(max) { view.plus(-min) } else { (-view).plus(max) };
-        }
-        let indicator = self.new_var(0..=1);
-        self.kernel.name_conjunction(indicator.var(), &[atom]);
-        self.always().clause([!atom, indicator.at_least(1)]);
-        self.always().clause([atom, indicator.at_most(0)]);
-        indicator
-    }
-
     pub fn at_most_one(&mut self, atoms: impl IntoIterator<Item = Atom>) {
         let atoms: Vec<_> = atoms.into_iter().filter(|&atom| !self.is_false(atom)).collect();
         if atoms.len() > FEW {

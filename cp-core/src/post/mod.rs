@@ -108,7 +108,6 @@ impl<'a> Poster<'a> {
 
             // Scheduling, packing and routing.
             Primitive::Circuit { next, partial } => self.circuit(next, *partial),
-            Primitive::AssignmentCost(sum) => self.assignment_cost(sum),
             Primitive::Disjunctive { tasks } => self.disjunctive(tasks),
             Primitive::Cumulative { tasks, capacity } => self.cumulative(tasks, *capacity),
             Primitive::NoOverlap2d { rectangles } => self.no_overlap_2d(rectangles),

@@ -2,9 +2,7 @@
 
 use super::Poster;
 use crate::IntSet;
-use crate::flat::AssignmentCost;
 use crate::kernel::View;
-use crate::propagators::assignment_cost::CheapestAssignment;
 use crate::propagators::circuit::Circuit;
 use crate::propagators::connected::Connected;
 use crate::propagators::patience::Patience;
@@ -24,10 +22,5 @@ impl Poster<'_> {
             self.propagator(Circuit::new(next));
             self.propagator(Patience::new(Connected::new(next)));
         }
-    }
-
-    pub(super) fn assignment_cost(&mut self, sum: &AssignmentCost) {
-        let cheapest = CheapestAssignment::new(sum, self.new_cell(0));
-        self.propagator(Patience::new(cheapest));
     }
 }

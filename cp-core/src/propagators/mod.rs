@@ -3,7 +3,6 @@
 pub(crate) mod all_different_bounds;
 pub(crate) mod all_different_domain;
 pub(crate) mod all_different_value;
-pub(crate) mod assignment_cost;
 pub(crate) mod at_most_one;
 pub(crate) mod circuit;
 pub(crate) mod common;

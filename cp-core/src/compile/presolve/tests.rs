@@ -121,6 +121,17 @@ fn an_assignment_costs_at_least_the_cheapest_of_each_row() {
 }
 
 #[test]
+fn a_large_matrix_needs_no_variable_for_a_pair_of_indices() {
+    let mut model = Model::new();
+    let (x, distances): (_, Arc<[Expr]>) =
+        (model.ints(3, 0..=9), (0..100).map(|at| (at * at % 17).into()).collect());
+    let distance = |(a, b)| Expr::lookup(distances.clone(), [a, b].map(|x| (Expr::from(x), 0, 10)));
+    model.post(Expr::sum(pairs(&x).map(distance)).equals(20));
+    let flat = presolved(&model, true);
+    assert_eq!((census(&flat).as_str(), open_vars(&flat)), ("1 LinearEq, 3 MatrixEntry", 6));
+}
+
+#[test]
 fn a_goal_keeps_one_equation_over_all_of_its_terms() {
     let mut model = Model::new();
     let (x, part, total) = (model.ints(5, 0..=9), model.int(0..=99), model.int(0..=999));

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::super::objective;
-use crate::flat::{Flat, Functions, Primitive};
+use super::functions::Functions;
+use crate::flat::{Flat, Primitive};
 use crate::kernel::{Atom, Signed, VarId, View};
 
 /// The cost of an arc that the model rules out. All others stay far below it.

@@ -3,6 +3,7 @@
 mod arcs;
 mod costs;
 mod descent;
+mod functions;
 mod kicks;
 
 use std::sync::Arc;

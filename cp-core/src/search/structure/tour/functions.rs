@@ -1,14 +1,14 @@
 //! The variables that one or two of some chosen variables, the roots, determine, and how to compute
-//! them. Bounds are derived from this, so it is exact.
+//! them.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Flat, Posted, Primitive};
+use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Signed, VarId, View};
 
 /// The places among the roots that a variable depends on, ascending.
-pub(crate) type Support = SmallVec<[usize; 2]>;
+pub(super) type Support = SmallVec<[usize; 2]>;
 
 /// No cost is computed through a longer chain of definitions.
 const DEEPEST: usize = 6;
@@ -28,7 +28,7 @@ struct Function<'a> {
     depth: usize,
 }
 
-pub(crate) struct Functions<'a> {
+pub(super) struct Functions<'a> {
     flat: &'a Flat,
     known: FxHashMap<VarId, Function<'a>>,
 }
