@@ -1,7 +1,7 @@
 //! The arguments that several commands share. Take a group with `#[command(flatten)]`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -30,6 +30,15 @@ pub struct ModelArgs {
     /// Raise the limit on the model's unrolled size
     #[arg(long, value_name = "N")]
     pub max_size: Option<u64>,
+}
+
+impl ModelArgs {
+    /// Every file that is read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let tables =
+            self.define.iter().filter_map(|text| text.split_once('=')?.1.strip_prefix('@'));
+        self.data.iter().chain([&self.model]).map(PathBuf::as_path).chain(tables.map(Path::new))
+    }
 }
 
 /// How much effort to spend.

@@ -34,6 +34,27 @@ pub fn write_new(path: &Path, contents: &[u8]) -> Result<(), Failure> {
         .map_err(|error| Failure::file("write", path, &error))
 }
 
+/// Refuses, before the work is done, a path that cannot be written or that is one of the inputs.
+pub fn check_destination<'a>(
+    path: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), Failure> {
+    let target = fs::canonicalize(path).ok().filter(|target| target.is_file());
+    if target.is_some() && inputs.into_iter().any(|input| fs::canonicalize(input).ok() == target) {
+        let path = path.display();
+        return Err(Failure::input(format!(
+            "{path} is an input, and would be lost: write to another file"
+        )));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let error = match folder.map(Path::metadata) {
+        Some(Err(error)) => error,
+        _ if path.is_dir() => io::ErrorKind::IsADirectory.into(),
+        _ => return Ok(()),
+    };
+    Err(Failure::file("write", path, &error))
+}
+
 /// Creates a folder and those above it.
 pub fn create_folder(path: &Path) -> Result<(), Failure> {
     fs::create_dir_all(path).map_err(|error| Failure::file("create", path, &error))

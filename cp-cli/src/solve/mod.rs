@@ -15,7 +15,7 @@ use crate::args::{EffortArgs, ModelArgs, STARTED, StrategyArgs};
 use crate::exit::{Exit, Failure};
 use crate::output::Output;
 use crate::problem::Problem;
-use crate::{interrupt, stream};
+use crate::{files, interrupt, stream};
 use live::LiveLine;
 
 #[derive(clap::Args)]
@@ -85,6 +85,9 @@ pub fn load_in_time<T>(effort: &EffortArgs, as_json: bool, load: impl FnOnce() -
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
+    if let Some(path) = &args.html {
+        files::check_destination(path, args.model.files().chain(args.start.as_deref()))?;
+    }
     let (problem, start) = load_in_time(&args.effort, args.json, || args.load())?;
     let history = args.html.is_some().then(Arc::default);
     let outcome = search(&args, problem, args.options().start(start), history.clone(), out)?;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use std::time::{Duration, Instant};
 
@@ -62,7 +62,7 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Exit, Failure> {
     let rules = args.rules.or_classic()?;
-    args.html.as_deref().map(check_destination).transpose()?;
+    args.html.as_deref().map(|path| files::check_destination(path, [])).transpose()?;
     let format = (!args.json).then(|| Format::or_default(args.format, out));
     let needs_level = args.html.is_some() || matches!(format, None | Some(Format::Grid));
     let mut grader = (needs_level && args.level.is_none())
@@ -151,17 +151,6 @@ impl Args {
         ];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
-}
-
-/// Catches a mistyped path before the work rather than after it.
-fn check_destination(path: &Path) -> Result<(), Failure> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let error = match folder.map(Path::metadata) {
-        Some(Err(error)) => error,
-        _ if path.is_dir() => io::ErrorKind::IsADirectory.into(),
-        _ => return Ok(()),
-    };
-    Err(Failure::file("write", path, &error))
 }
 
 #[derive(Serialize)]

@@ -13,6 +13,7 @@ use cp_core::{Outcome, Status};
 
 use crate::args::{EffortArgs, EngineArg, ModelArgs, StrengthArg};
 use crate::exit::{Exit, Failure};
+use crate::files;
 use crate::output::Output;
 use crate::problem::Problem;
 use crate::show::counted;
@@ -75,6 +76,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<Exit, Failure> {
     let problem = load_in_time(&args.effort, args.json, || Problem::load(&args.model))?;
     let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
     if let Some(path) = &args.html {
+        files::check_destination(path, args.model.files())?;
         sinks.push(Box::new(page::Page::new(problem, path.clone())));
     }
     match args.json {

@@ -114,6 +114,16 @@ fn the_cap_stops_an_endless_trace_and_says_so() {
 }
 
 #[test]
+fn a_page_never_replaces_an_input() {
+    let scratch = Scratch::new();
+    let model = scratch.file("model.ron", RISING);
+    for command in ["trace", "solve"] {
+        cpkit([command, &model, "--html", &model]).run().refuses("is an input");
+    }
+    assert_eq!(std::fs::read_to_string(model).unwrap(), RISING);
+}
+
+#[test]
 fn compare_runs_every_setting_to_the_same_answer() {
     let args =
         ["compare", "models/queens.ron", "-D", "n=6", "--all", "--json", "--time-limit", "1m"];

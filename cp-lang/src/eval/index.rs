@@ -54,7 +54,13 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    fn position(&self, axis: &Axis, at: i64, base: &Ast, index: &Ast) -> Evaluated<usize> {
+    pub(super) fn position(
+        &self,
+        axis: &Axis,
+        at: i64,
+        base: &Ast,
+        index: &Ast,
+    ) -> Evaluated<usize> {
         axis.position(at).ok_or_else(|| self.out_of_range(axis, at, base, index))
     }
 
@@ -207,7 +213,7 @@ impl Evaluator<'_> {
             items.clone().cloned().map(Value::into_expr).collect::<Option<Arc<_>>>()
         else {
             let message = format!("a variable cannot index {}, which holds sets", self.quote(base));
-            let help = "loop over the indices, as in `ForAll(\"i in s\", If(\"x == i\", …))`";
+            let help = "such a set can only stand after `in` or `not in`, as in `v in sets[x]`";
             return Err(self.error(&base.span, message).with_help(help));
         };
         let tag = Tag::common(items.clone().map(|item| item.traits().tag));

@@ -128,6 +128,11 @@ impl Evaluator<'_> {
     pub(super) fn chain(&mut self, first: &Ast, rest: &[(Relation, Ast)], ast: &Ast) -> Evaluated {
         let mut left = (self.value(first)?, first);
         if let [(relation, second)] = rest {
+            if matches!(relation, Relation::In | Relation::NotIn)
+                && let Some(condition) = self.in_chosen_set(&left, *relation, second, ast)?
+            {
+                return Ok(condition);
+            }
             let right = (self.value(second)?, second);
             return self.compare(left, *relation, right, ast);
         }
@@ -141,7 +146,7 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    fn compare(
+    pub(super) fn compare(
         &mut self,
         (a, left): (Value, &Ast),
         relation: Relation,

@@ -4,6 +4,7 @@
 mod arguments;
 mod arithmetic;
 mod budget;
+mod chosen_set;
 mod functions;
 mod index;
 mod lists;

@@ -8,6 +8,10 @@ fn corner_cases_have_their_number_of_solutions() {
         (r#"Holds("not (6 / x == 3)")"#, 3),
         (r#"Holds("6 / x != 3")"#, 2),
         (r#"Holds("p[x] not in {5}")"#, 1),
+        (r#"Holds("x in s[x]")"#, 1),
+        (r#"Holds("2 not in s[x]")"#, 1),
+        (r#"Holds("not (3 in s[2 / x])")"#, 3),
+        (r#"Holds("p[x] - 4 not in s[3 - x]")"#, 1),
         (r#"Holds("not on[x]")"#, 3),
         (r#"Holds("on[x] == false")"#, 3),
         (r#"Holds("0 * p[x] == 0")"#, 2),
@@ -26,8 +30,8 @@ fn corner_cases_have_their_number_of_solutions() {
         (r#"LexLess("x", "2, 0")"#, 3),
         (r#"ForAll("x in 7..7", Holds("x == 7"))"#, 4),
     ];
-    let head =
-        r#"params: {"p": Let("[5, 6]"), "on": Let("[true, false]")}, vars: {"x": Int("0..3")}"#;
+    let head = r#"params: {"p": Let("[5, 6]"), "on": Let("[true, false]"), "s": Sets("1..2")},
+        data: {"s": [[1, 2], [3]]}, vars: {"x": Int("0..3")}"#;
     for (constraint, count) in cases {
         let program = load(model(&format!("{head}, constraints: [{constraint}]")));
         assert_eq!(solutions(&program).len(), count, "{constraint}");

@@ -95,6 +95,8 @@ fn a_list_is_a_row_or_a_column() {
     for declaration in [r#"Ints("Who")"#, r#"Ints("_")"#, r#"Ints("0..1")"#] {
         assert_all_read(declaration, &tables, "[8,9]");
     }
+    let tables = ["a,b\n1,2", "Prices\n\na,1\nb,2\n\nDraft", "Costs\na,1\nb,2"];
+    assert_all_read(r#"Ints("_")"#, &tables, "[1,2]");
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn every_kind_of_parameter_can_come_from_a_table() {
 #[test]
 fn a_doubtful_table_is_refused_with_its_cause() {
     let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
-    let cases: [(&str, &str, &[&str]); 22] = [
+    let cases: [(&str, &str, &[&str]); 33] = [
         (NAMED, "1,2,3\n4,,6", &["t.csv:2:3", "empty cell"]),
         (NAMED, "1,2,3\n4,5", &["t.csv:2:4", "empty cell"]),
         (NAMED, "1,2,3\n4,5.5,6", &["t.csv:2:3", "not a whole number"]),
@@ -137,6 +139,17 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (list, "1\n2\nthree", &["t.csv:3:1", "not an integer"]),
         (list, "who,cost,note\nAna,,x\nZoë,9,y", &["t.csv:2:5", "empty cell"]),
         (r#"Ints("_", "Day")"#, "Sunday\nMon\nTue", &["t.csv:1:1", "if it is a heading"]),
+        (list, "1,,3", &["t.csv:1:3", "empty cell"]),
+        (list, "a,b,c\n1,,3", &["t.csv:2:3", "empty cell"]),
+        (list, "a,b,c\n1,x,3", &["t.csv:2:3", "`x`"]),
+        (list, "a,b,c\n1,2,", &["t.csv:2:4", "empty cell"]),
+        (list, "a,1\nb,2\nc,", &["t.csv:3:1", "`c` has no values"]),
+        (list, "a,\nb,2\nc,3", &["t.csv:1:1", "`a` has no values"]),
+        (any, "a,b,c\n1,,3\n4,,6", &["t.csv:2:3", "empty cell"]),
+        (any, ",x,y\na,,\nb,1,2", &["t.csv:2:1", "`a` has no values"]),
+        (any, "a,1,2\nb,3,4\nc,,", &["t.csv:3:1", "`c` has no values"]),
+        (r#"Sets("_")"#, "a,\nb,2\nc,3", &["t.csv:1:1", "`a` has no values"]),
+        (r#"Bools("_")"#, "ture\nfalse", &["t.csv:1:1", "neither true nor false"]),
         (list, "1,2\n3,4", &["2 rows and 2 columns"]),
         (r#"Ints("_", "0..5")"#, "1,6", &["t.csv:1:3", "outside the domain"]),
     ];

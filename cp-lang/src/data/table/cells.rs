@@ -28,6 +28,13 @@ fn truth(text: &str) -> Option<bool> {
     }
 }
 
+/// Whether it has the letters of `true` or `false` in another order.
+fn is_misspelt_truth(text: &str) -> bool {
+    let mut letters = text.to_ascii_lowercase().into_bytes();
+    letters.sort_unstable();
+    letters == b"ertu" || letters == b"aefls"
+}
+
 /// The number of the label, or of the only one that differs from the text in case alone.
 fn find(names: &Names, text: &str) -> Option<i64> {
     names.positions.get(text).copied().or_else(|| {
@@ -77,7 +84,7 @@ impl<'a> Sheet<'a> {
                 closest(&text, names.labels.iter().take(MOST_COMPARED).map(String::as_str))
                     .is_some()
             }
-            (None, Element::Bool) if truth(&text).is_some() => true,
+            (None, Element::Bool) if truth(&text).is_some() || is_misspelt_truth(&text) => true,
             (None, _) => {
                 let unsigned = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '#');
                 let has_words = text.contains(' ') && text.contains(char::is_alphabetic);

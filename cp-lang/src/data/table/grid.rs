@@ -192,6 +192,27 @@ impl<'g> Block<'g> {
         self.grid.cell(self.rows.start + row, self.columns[column] as usize)
     }
 
+    /// The first blank cell of the last row, in an empty column between two of its own.
+    pub fn gap(&self) -> Option<Cell> {
+        let pair = self.columns.windows(2).find(|pair| pair[0] + 1 < pair[1])?;
+        Some(self.grid.cell(self.rows.end - 1, pair[0] as usize + 1)).filter(|cell| cell.is_blank())
+    }
+
+    /// The cell that stands alone in its first column, on the line just above it or just below.
+    pub fn lone_neighbour(&self, is_above: bool, source: &Source) -> Option<Cell> {
+        let (row, own) = match is_above {
+            true => (self.rows.start.checked_sub(1)?, self.rows.start),
+            false => {
+                (Some(self.rows.end).filter(|&row| row < self.grid.height())?, self.rows.end - 1)
+            }
+        };
+        let [cell, own] = [row, own].map(|row| self.grid.cell(row, self.columns[0] as usize));
+        let between =
+            &source.text()[cell.start.min(own.start) as usize..cell.start.max(own.start) as usize];
+        let is_adjacent = ['\n', '\r'].iter().all(|&end| between.matches(end).count() <= 1);
+        (is_adjacent && !cell.is_blank() && self.grid.filled(row).count() == 1).then_some(cell)
+    }
+
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell> + Clone {
         (0..self.width()).map(move |column| self.cell(row, column))
     }

@@ -72,9 +72,22 @@ impl Sheet<'_> {
         {
             return block;
         }
+        // With no declared length to miss it, a column goes only if it is clearly no gap in the values.
+        let has_values = |column| !block.column(column).all(is_heading);
+        let last = (0..block.width()).rfind(|&column| has_values(column)).unwrap_or(0);
+        let may_be_gap = |column: usize| {
+            let is_empty = || block.column(column).skip(1).all(Cell::is_blank);
+            self.wanted.axes.last().is_some_and(Option::is_none)
+                && if block.height() == 2 {
+                    column > 0 || is_empty()
+                } else {
+                    column < last && is_empty()
+                }
+        };
         let holds_values = |&column: &usize| {
             let heading = block.cell(0, column);
-            !block.column(column).all(is_heading)
+            has_values(column)
+                || may_be_gap(column)
                 || self.is_label(heading)
                 || is_heading_for(&self.text(heading), self.wanted.name)
         };
@@ -174,7 +187,8 @@ impl Sheet<'_> {
         let counts_from = |first: i64| {
             numbers.clone().zip(0..).all(|(n, step)| n.is_some() && n == first.checked_add(step))
         };
-        numbers.clone().next().is_some()
+        // A lone 0 or 1 is as likely a value.
+        numbers.clone().nth(usize::from(axis.is_none())).is_some()
             && [0, 1].into_iter().chain(axis.map(Axis::first)).any(counts_from)
     }
 

@@ -128,6 +128,27 @@ impl Sheet<'_> {
         Err(fault.with_note(format!("if it is a heading, write `{name}` there")))
     }
 
+    /// Where no length is declared, nothing else would show that a row's values are missing.
+    fn check_for_gaps(&self, body: &Body) -> Result<(), Diagnostic> {
+        let (block, name) = (&body.block, self.wanted.name);
+        if block.is_transposed() {
+            let is_list = block.width() == body.left + 1 && self.wanted.element != Element::Set;
+            return block.gap().filter(|_| is_list).map_or(Ok(()), |gap| self.value(gap).map(drop));
+        }
+        let is_like_label = |&cell: &Cell| {
+            let text = self.text(cell);
+            body.left == 1 && !text.contains([' ', ':', '#']) && !is_heading_for(&text, name)
+        };
+        let sides = [false, true].into_iter().take(2 - body.top);
+        let mut beside = sides.filter_map(|is_above| block.lone_neighbour(is_above, self.source));
+        let Some(cell) = beside.find(is_like_label) else { return Ok(()) };
+        let message =
+            format!("{} has no values: is it a row of `{name}`?", quote(&self.text(cell)));
+        let help = "fill the row or index by a `Names` set; if it is a title or a note, \
+                    put an empty row between it and the values";
+        Err(self.error(cell, message).with_help(help))
+    }
+
     fn body<'g>(&self, block: Block<'g>, sides: Sides) -> Body<'g> {
         let top = self.has_header(&block, sides).into();
         let left = self.has_header(&block.transposed(), sides.swapped()).into();
@@ -238,6 +259,9 @@ impl Sheet<'_> {
                 return Err(self
                     .error(last, message)
                     .with_help("remove it, or label it otherwise"));
+            }
+            if axis.is_none() {
+                self.check_for_gaps(body)?;
             }
             return match axis.filter(|axis| axis.len() != rows.len()) {
                 Some(axis) => {
