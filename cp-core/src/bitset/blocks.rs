@@ -22,10 +22,28 @@ pub(super) struct Block {
     pub values: Bits,
     /// The segments, row by row.
     pub vars: Vec<Slot>,
+    /// For each segment, the other variables of its row.
+    beside: Vec<Slot>,
     segments_before: usize,
 }
 
 impl Block {
+    fn new(n: usize, values: Bits, vars: Vec<Slot>, segments_before: usize) -> Self {
+        let s = vars.len() / (n * n);
+        let mut beside = Vec::new();
+        for (row, column) in vars.chunks(n * s).flat_map(|row| (0..n).map(move |c| (row, c))) {
+            beside.extend(row[..column * s].iter().chain(&row[(column + 1) * s..]));
+        }
+        Self { n, s, values, vars, beside, segments_before }
+    }
+
+    /// The variables of one segment, and the rest of its row.
+    #[inline(always)]
+    pub fn segment(&self, at: usize) -> (&[Slot], &[Slot]) {
+        let rest = (self.n - 1) * self.s;
+        (&self.vars[at * self.s..][..self.s], &self.beside[at * rest..][..rest])
+    }
+
     /// The positions of its segments among those of all blocks.
     #[inline(always)]
     pub fn segments(&self) -> Range<usize> {
@@ -55,7 +73,7 @@ pub(super) fn find(statement: &Statement) -> (Vec<Block>, Vec<usize>) {
         }
         let values = graph.tight[a].values;
         let segments_before = blocks.last().map_or(0, |block| block.segments().end);
-        blocks.push(Block { n: rows.len(), s: graph.overlap(a, b), values, vars, segments_before });
+        blocks.push(Block::new(rows.len(), values, vars, segments_before));
     }
     (blocks, (0..is_loose.len()).filter(|&group| is_loose[group]).collect())
 }

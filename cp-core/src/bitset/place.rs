@@ -15,7 +15,7 @@ pub(super) const MAX_ROWS: usize = 3;
 pub(super) struct Place<'a> {
     pub value: Bits,
     pub segment: &'a [Slot],
-    pub rest_of_row: [&'a [Slot]; 2],
+    pub rest_of_row: &'a [Slot],
 }
 
 /// Each lane's block, and the values in it to choose from: none if every block is finished.
@@ -67,11 +67,13 @@ impl<V: Lanes> Choice<V> {
         let values = self.values.lane(lane);
         let value = (values != 0).then_some(values & values.wrapping_neg())?;
         let block = &blocks[usize::from(self.block.lane(lane))];
-        let at =
-            undecided[block.segments()].iter().position(|open| open.lane(lane) & value != 0)?;
-        let (n, s) = (block.n, block.s);
-        let (before, rest) = block.vars[at / n * n * s..][..n * s].split_at(at % n * s);
-        let (segment, after) = rest.split_at(s);
-        Some(Place { value, segment, rest_of_row: [before, after] })
+        // Stopping at the first would cost a mispredicted jump for nearly every branch.
+        let mut possible = 0_u32;
+        for open in undecided[block.segments()].iter().rev() {
+            possible = 2 * possible + u32::from(open.lane(lane) & value != 0);
+        }
+        let at = (possible != 0).then_some(possible.trailing_zeros())?;
+        let (segment, rest_of_row) = block.segment(at as usize);
+        Some(Place { value, segment, rest_of_row })
     }
 }

@@ -27,10 +27,16 @@ impl Slot {
         usize::from(self.0 / 8)
     }
 
+    /// This slot's address in a table. Stepping by a type, not multiplying, keeps the optimiser
+    /// from working out addresses in vector registers, which is slower.
     #[inline(always)]
-    fn bytes<V>(self) -> usize {
-        const { assert!(size_of::<V>().is_multiple_of(8)) };
-        usize::from(self.0) * (size_of::<V>() / 8)
+    fn address<V>(self, table: *const V) -> *const V {
+        const { assert!(matches!(size_of::<V>(), 16 | 32 | 64)) };
+        match size_of::<V>() / 8 {
+            2 => table.cast::<u16>().wrapping_add(self.0.into()).cast(),
+            4 => table.cast::<u32>().wrapping_add(self.0.into()).cast(),
+            _ => table.cast::<u64>().wrapping_add(self.0.into()).cast(),
+        }
     }
 }
 
@@ -48,7 +54,7 @@ impl<V> Index<Slot> for Table<V> {
     #[inline(always)]
     fn index(&self, slot: Slot) -> &V {
         // SAFETY: the offset is a whole number of vectors, and fewer than the table has.
-        unsafe { &*self.0.as_ptr().byte_add(slot.bytes::<V>()) }
+        unsafe { &*slot.address(self.0.as_ptr()) }
     }
 }
 
@@ -56,7 +62,7 @@ impl<V> IndexMut<Slot> for Table<V> {
     #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut V {
         // SAFETY: as above.
-        unsafe { &mut *self.0.as_mut_ptr().byte_add(slot.bytes::<V>()) }
+        unsafe { &mut *slot.address(self.0.as_mut_ptr()).cast_mut() }
     }
 }
 

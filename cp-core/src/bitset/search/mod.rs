@@ -230,7 +230,7 @@ impl<V: Lanes> LaneSearch<V> {
         for var in place.segment {
             row.as_flattened_mut()[var.position()] &= !place.value;
         }
-        for var in place.rest_of_row.into_iter().flatten() {
+        for var in place.rest_of_row {
             *self.board.domain_mut(lane, var.position()) &= !place.value;
         }
     }
