@@ -33,26 +33,29 @@ impl<V: Lanes> Board<V> {
     }
 
     #[inline(always)]
-    fn domains(&mut self) -> &mut [V] {
-        &mut self.table.0[..self.vars]
-    }
-
-    #[inline(always)]
     fn tiles(&mut self) -> &mut [[V; PART]] {
         let len = self.row_len();
         &mut self.table.0.as_chunks_mut().0[..len]
     }
 
-    /// Also notes each domain's size in `sizes`.
     #[inline(always)]
-    pub fn census(&mut self, sizes: &mut [V]) -> Census<V> {
+    pub fn census(&self) -> Census<V> {
         let (mut total_size, mut least) = (V::zero(), V::splat(1));
-        for (size, domain) in sizes.iter_mut().zip(self.domains()) {
-            *size = domain.size();
-            (total_size, least) = (total_size + *size, least.min(*size));
+        // By fours, so that few steps wait for the one before.
+        let quads = self.vars.div_ceil(4);
+        for &[a, b, c, d] in &self.table.0.as_chunks().0[..quads] {
+            total_size = total_size + ((a.size() + b.size()) + (c.size() + d.size()));
+            least = least.min(a.min(b).min(c.min(d)));
         }
-        let is_full = total_size.equal_lanes(V::splat(self.vars as Bits));
+        let is_full = total_size.equal_lanes(V::splat(4 * quads as Bits));
         Census { total_size, has_empty: least.zero_lanes(), is_full }
+    }
+
+    #[inline(always)]
+    pub fn note_sizes(&self, sizes: &mut [V]) {
+        for (size, domain) in sizes.iter_mut().zip(&self.table.0[..self.vars]) {
+            *size = domain.size();
+        }
     }
 
     /// Transposes each square of eight variables by eight lanes: three perfect shuffles do it.

@@ -36,17 +36,11 @@ impl<V: Lanes> Choice<V> {
     pub fn new(blocks: &[Block], undecided: &[V]) -> Self {
         let (mut best, mut best_key) = (Self::none(), V::splat(Bits::MAX));
         for (at, block) in blocks.iter().enumerate() {
-            let (mut open, mut in_every_row, mut places) = (V::zero(), !V::zero(), V::zero());
-            for row in undecided[block.segments()].chunks(block.n) {
-                let mut in_row = V::zero();
-                for &segment in row {
-                    (in_row, places) = (in_row | segment, places + segment.size());
-                }
-                (open, in_every_row) = (open | in_row, in_every_row & in_row);
-            }
-            // A value that is already placed in some row has the fewest arrangements.
-            let begun = open & !in_every_row;
-            let values = begun.if_zero(open, begun);
+            let segments = &undecided[block.segments()];
+            let (values, places) = match block.n {
+                2 => survey::<V, 2>(segments),
+                _ => survey::<V, MAX_ROWS>(segments),
+            };
             // A finished block wraps round to the highest key.
             let key = (places - V::splat(1)).min(best_key);
             best.block = key.if_equal(best_key, best.block, V::splat(at as Bits));
@@ -76,4 +70,20 @@ impl<V: Lanes> Choice<V> {
         let (segment, rest_of_row) = block.segment(at as usize);
         Some(Place { value, segment, rest_of_row })
     }
+}
+
+/// The values worth branching on in a block of `N` rows, and the number of its undecided places.
+#[inline(always)]
+fn survey<V: Lanes, const N: usize>(undecided: &[V]) -> (V, V) {
+    let (mut open, mut in_every_row, mut places) = (V::zero(), !V::zero(), V::zero());
+    for row in &undecided.as_chunks::<N>().0[..N] {
+        let mut in_row = V::zero();
+        for &segment in row {
+            (in_row, places) = (in_row | segment, places + segment.size());
+        }
+        (open, in_every_row) = (open | in_row, in_every_row & in_row);
+    }
+    // A value that is already placed in some row has the fewest arrangements.
+    let begun = open & !in_every_row;
+    (begun.if_zero(open, begun), places)
 }

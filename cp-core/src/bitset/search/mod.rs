@@ -143,7 +143,7 @@ impl<V: Lanes> LaneSearch<V> {
                     &mut self.sizes,
                     &mut self.undecided,
                 );
-                let census = self.board.census(&mut self.sizes.0);
+                let census = self.board.census();
                 self.failed |= self.busy & (failed | census.has_empty);
                 let alive = self.busy & !self.failed;
                 let (before, total) = (self.total_size, census.total_size);
@@ -179,6 +179,7 @@ impl<V: Lanes> LaneSearch<V> {
                         places = Choice::new(&network.blocks, &self.undecided);
                     }
                     if self.stuck & (self.hasty | places.values.zero_lanes()) != 0 {
+                        self.board.note_sizes(&mut self.sizes.0);
                         vars = network.chooser.choose(&mut self.sizes);
                     }
                 },
