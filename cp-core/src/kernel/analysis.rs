@@ -52,9 +52,14 @@ pub(crate) struct Analysis {
     pub(super) causes: Vec<Cause>,
     /// What a use adds to a clause's activity. It grows, so that old uses fade.
     bump: f32,
+    /// How many later changes this analysis has walked past to reach the events that it explained.
+    walked: usize,
 }
 
 const CLAUSE_DECAY: f32 = 0.999;
+/// Walks are not counted this near the end of the trail, and may add up to this much elsewhere.
+const SHORT_WALK: usize = if cfg!(feature = "audit") { 0 } else { 1000 };
+const MOST_WALKED: usize = if cfg!(feature = "audit") { 8 } else { 4_000_000 };
 
 impl Analysis {
     /// Learns from the kernel's conflict, jumps back, and asserts the new clause.
@@ -91,6 +96,11 @@ impl Analysis {
             }
             if self.statuses[at.index()] == Status::Blamed {
                 let event = &kernel.cx.trail[at];
+                if self.is_too_costly(kernel, at) {
+                    let earlier = decisions_up_to(kernel, at).rev();
+                    levels.extend(earlier.map(|at| kernel.cx.trail[at].level as usize));
+                    break;
+                }
                 if event.reason == Reason::Decision {
                     levels.push(event.level as usize);
                 }
@@ -107,6 +117,7 @@ impl Analysis {
         self.needs.resize(events, 0);
         self.strongest.resize(2 * kernel.cx.var_count(), Position::ROOT);
         self.level_stamps.resize(self.level_stamps.len().max(kernel.level() + 1), 0);
+        self.walked = 0;
         self.atoms.clear();
         self.causes.clear();
         self.nogood.clear();
@@ -160,12 +171,38 @@ impl Analysis {
             if open == 0 {
                 return at;
             }
+            if self.is_too_costly(kernel, at) {
+                return self.blame_decisions(kernel, at);
+            }
             self.statuses[at.index()] = Status::Unseen;
             if let Reason::Clause(clause) = kernel.cx.trail[at].reason {
                 self.reward(kernel, clause);
             }
             kernel.antecedents(self.cause(at), &mut self.atoms, &mut self.causes);
         }
+    }
+
+    /// Explaining an event means walking back past every later change to its bound. Where bounds
+    /// have crept, that would take time in the square of the trail's length.
+    #[inline]
+    fn is_too_costly(&mut self, kernel: &Kernel, at: Position) -> bool {
+        let trail = &kernel.cx.trail;
+        if trail.end().index() - at.index() > SHORT_WALK {
+            self.walked += trail.changes_after(at);
+        }
+        self.walked > MOST_WALKED
+    }
+
+    /// Makes the nogood of all the decisions up to this event, and returns the last as its pivot.
+    #[cold]
+    fn blame_decisions(&mut self, kernel: &Kernel, at: Position) -> Position {
+        self.finish();
+        self.nogood.clear();
+        for at in decisions_up_to(kernel, at) {
+            self.blame(Cause { at, need: kernel.cx.trail[at].value });
+            self.nogood.push(at);
+        }
+        self.nogood.pop().expect("the event's level has a decision")
     }
 
     fn reward(&mut self, kernel: &mut Kernel, clause: u32) {
@@ -239,4 +276,9 @@ impl Analysis {
             }
         }
     }
+}
+
+fn decisions_up_to(kernel: &Kernel, last: Position) -> impl DoubleEndedIterator<Item = Position> {
+    let events = (1..=last.0).map(Position);
+    events.filter(|&at| kernel.is_above_root(at) && kernel.cx.trail[at].reason == Reason::Decision)
 }

@@ -167,7 +167,7 @@ impl Kernel {
 
     /// In a sandbox, its floor counts as the root.
     #[inline]
-    fn is_above_root(&self, at: Position) -> bool {
+    pub(super) fn is_above_root(&self, at: Position) -> bool {
         self.cx.trail.marks.get(self.floor()).is_some_and(|first| at.index() >= first.events)
     }
 }

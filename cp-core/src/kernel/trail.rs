@@ -151,6 +151,13 @@ impl Trail {
         }
         at
     }
+
+    /// How often the bound of this event has moved since.
+    pub fn changes_after(&self, at: Position) -> usize {
+        let latest = self.latest[self[at].signed.index()];
+        let chain = std::iter::successors(Some(latest), |&later| Some(self[later].previous));
+        chain.take_while(|&later| later > at).count()
+    }
 }
 
 impl std::ops::Index<Position> for Trail {
