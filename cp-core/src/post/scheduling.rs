@@ -51,7 +51,7 @@ impl Poster<'_> {
                 task.demand = View::constant(self.max(task.demand));
             }
             let least = self.min(task.demand);
-            self.clause([!task.present, task.duration.at_most(0), capacity.at_least(least)]);
+            self.fits_alone(&task, capacity);
             if least <= most {
                 users.push(task);
             }
@@ -69,10 +69,18 @@ impl Poster<'_> {
         if is_machine || exclusive > 2 {
             self.disjunctive(&users[..exclusive.min(users.len())]);
         }
-        if !is_machine {
+        if is_machine {
+            // A later task's clause may have raised a demand, and no profile will see to that.
+            users.iter().for_each(|task| self.fits_alone(task, capacity));
+        } else {
             let tasks: Vec<_> = users.iter().map(|task| self.task(task)).collect();
             self.resource(&tasks, capacity);
         }
+    }
+
+    fn fits_alone(&mut self, task: &FlatTask, capacity: View) {
+        let least = self.min(task.demand);
+        self.clause([!task.present, task.duration.at_most(0), capacity.at_least(least)]);
     }
 
     fn resource(&mut self, tasks: &[Task], capacity: View) {
@@ -229,6 +237,21 @@ mod tests {
             let primitive = Primitive::Cumulative { tasks: tasks.clone(), capacity };
             (primitive, move |v: &Values| peak(&tasks, v) <= v.of(capacity))
         });
+    }
+
+    #[test]
+    fn a_demand_that_another_task_raises_must_still_fit() {
+        use crate::{Constraint, Engine, Model, Options, Solver, Task};
+        let mut model = Model::new();
+        let (size, length) = (model.int(0..=3), model.int(0..=3));
+        // The second task can never run, so the first demands 3 and must take no time.
+        let barred = Task::new(size, 2).demand(3).present_if(size.at_most(2));
+        let tasks = [Task::new(length, length).demand(size), barred];
+        model.post(Constraint::cumulative(tasks, 2));
+        for engine in [Engine::Plain, Engine::Learning] {
+            let outcome = Solver::with_options(&model, Options::new().engine(engine)).count();
+            assert_eq!(outcome.unwrap().solutions(), 1);
+        }
     }
 
     #[test]
