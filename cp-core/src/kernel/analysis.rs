@@ -1,4 +1,5 @@
-//! Conflict analysis: from a failure to a clause that forbids its cause.
+//! Conflict analysis: from a failure to a clause that forbids its cause. This is the first-UIP
+//! scheme of CDCL (Zhang et al.), in lazy clause generation (Ohrimenko, Stuckey and Codish).
 //!
 //! It works on events, not literals. For a bound it tracks how much of the move was needed, and
 //! asks only for that to be explained. Literals are made at the end, for the clause alone.
@@ -23,8 +24,8 @@ pub(super) enum Status {
 /// What a conflict taught.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Learned {
-    /// How many levels the clause spans.
-    pub glue: u32,
+    /// The literal block distance: how many levels the clause spans.
+    pub lbd: u32,
     /// Where the trail ended after the jump back, before the clause was asserted.
     pub kept: Position,
 }
@@ -63,24 +64,24 @@ const MOST_WALKED: usize = if cfg!(feature = "audit") { 8 } else { 4_000_000 };
 
 impl Analysis {
     /// Learns from the kernel's conflict, jumps back, and asserts the new clause.
-    /// Gives `None` if the conflict depends on no decision above the floor.
+    /// Gives `None` if the conflict depends on no decision above the root level.
     pub fn learn(&mut self, kernel: &mut Kernel) -> Option<Learned> {
-        if kernel.level() <= kernel.floor() {
+        if kernel.level() <= kernel.root_level() {
             return None;
         }
         self.begin(kernel);
         kernel.explain_failure(&mut self.atoms);
         kernel.locate(&self.atoms, &mut self.causes);
         let Some(last) = self.causes.iter().map(|cause| cause.at).max() else {
-            if kernel.floor() == 0 {
+            if kernel.root_level() == 0 {
                 kernel.backtrack(0);
                 kernel.add_clause(&[], None);
             }
             return None;
         };
-        let pivot = self.resolve_to_pivot(kernel, last);
-        self.minimize(kernel, pivot);
-        let learned = self.assert_clause(kernel, pivot);
+        let uip = self.resolve_to_first_uip(kernel, last);
+        self.minimize(kernel, uip);
+        let learned = self.assert_clause(kernel, uip);
         self.finish();
         Some(learned)
     }
@@ -151,7 +152,7 @@ impl Analysis {
 
     /// Replaces the last level's events by their causes, latest first, until one is left: the first
     /// unique implication point.
-    fn resolve_to_pivot(&mut self, kernel: &mut Kernel, last: Position) -> Position {
+    fn resolve_to_first_uip(&mut self, kernel: &mut Kernel, last: Position) -> Position {
         let level_start = kernel.cx.trail.start_of(kernel.cx.trail[last].level as usize);
         let (mut open, mut at) = (0, Position(last.0 + 1));
         loop {
@@ -193,7 +194,7 @@ impl Analysis {
         self.walked > MOST_WALKED
     }
 
-    /// Makes the nogood of all the decisions up to this event, and returns the last as its pivot.
+    /// Makes the nogood of all the decisions up to this event, and returns the last as its UIP.
     #[cold]
     fn blame_decisions(&mut self, kernel: &Kernel, at: Position) -> Position {
         self.finish();
@@ -206,15 +207,15 @@ impl Analysis {
     }
 
     fn reward(&mut self, kernel: &mut Kernel, clause: u32) {
-        let Quality { mut glue, activity } = kernel.clauses.quality(clause);
-        if glue > 2 {
+        let Quality { mut lbd, activity } = kernel.clauses.quality(clause);
+        if lbd > 2 {
             let cx = &kernel.cx;
             let lits = kernel.clauses.lits(clause).iter();
-            glue = glue
-                .min(self.stamp_levels(lits.map(|&lit| cx.trail[cx.literals.cause(lit)].level)));
+            lbd =
+                lbd.min(self.stamp_levels(lits.map(|&lit| cx.trail[cx.literals.cause(lit)].level)));
         }
-        if glue > 0 {
-            kernel.clauses.set_quality(clause, Quality { glue, activity: activity + self.bump });
+        if lbd > 0 {
+            kernel.clauses.set_quality(clause, Quality { lbd, activity: activity + self.bump });
         }
     }
 
@@ -227,12 +228,12 @@ impl Analysis {
         levels.filter(is_new).count() as u32
     }
 
-    fn assert_clause(&mut self, kernel: &mut Kernel, pivot: Position) -> Learned {
+    fn assert_clause(&mut self, kernel: &mut Kernel, uip: Position) -> Learned {
         let mut nogood = std::mem::take(&mut self.nogood);
-        nogood.push(pivot);
+        nogood.push(uip);
         nogood.sort_unstable_by(|a, b| b.cmp(a));
         let cx = &mut kernel.cx;
-        let glue = self.stamp_levels(nogood.iter().map(|&at| cx.trail[at].level));
+        let lbd = self.stamp_levels(nogood.iter().map(|&at| cx.trail[at].level));
         self.clause.clear();
         for &at in &nogood {
             let event = &cx.trail[at];
@@ -246,8 +247,10 @@ impl Analysis {
         }
         let level = nogood.get(1).map_or(0, |&at| cx.trail[at].level);
         self.nogood = nogood;
-        self.clause.extend(kernel.sandbox.as_ref().filter(|_| kernel.floor() > 0).map(|s| !s.key));
-        kernel.backtrack(kernel.floor().max(level as usize));
+        self.clause.extend(
+            kernel.subproblem.as_ref().filter(|_| kernel.root_level() > 0).map(|s| !s.activation),
+        );
+        kernel.backtrack(kernel.root_level().max(level as usize));
         let kept = kernel.cx.trail.end();
         self.fade_activities(kernel);
         let reason = match self.clause[..] {
@@ -257,11 +260,11 @@ impl Analysis {
                 Reason::Implied(!second)
             }
             _ => Reason::Clause(
-                kernel.clauses.add_long(&self.clause, Quality { glue, activity: self.bump }),
+                kernel.clauses.add_long(&self.clause, Quality { lbd, activity: self.bump }),
             ),
         };
         kernel.cx.assign(self.clause[0], reason);
-        Learned { glue, kept }
+        Learned { lbd, kept }
     }
 
     fn fade_activities(&mut self, kernel: &mut Kernel) {
@@ -271,8 +274,8 @@ impl Analysis {
             self.bump /= LIMIT;
             for at in 0..kernel.clauses.learned.len() {
                 let clause = kernel.clauses.learned[at];
-                let Quality { glue, activity } = kernel.clauses.quality(clause);
-                kernel.clauses.set_quality(clause, Quality { glue, activity: activity / LIMIT });
+                let Quality { lbd, activity } = kernel.clauses.quality(clause);
+                kernel.clauses.set_quality(clause, Quality { lbd, activity: activity / LIMIT });
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::clauses::{Quality, Waiter, Watch};
 use super::propagator::Trigger;
 use super::queue::{Channel, Waker};
-use super::{Atom, Cell, Kernel, Lit, Mode, Propagator, Signed, Slot, Subscriptions, VarId};
+use super::{Atom, Kernel, Lit, Mode, Propagator, Signed, Slot, Subscriptions, TrailedInt, VarId};
 use crate::{ConstraintId, IntSet};
 
 impl Kernel {
@@ -11,9 +11,9 @@ impl Kernel {
         self.cx.add_var(domain)
     }
 
-    pub fn add_cell(&mut self, value: u64) -> Cell {
-        self.cx.cells.push(value);
-        Cell(self.cx.cells.len() as u32 - 1)
+    pub fn add_trailed(&mut self, value: u64) -> TrailedInt {
+        self.cx.trailed.push(value);
+        TrailedInt(self.cx.trailed.len() as u32 - 1)
     }
 
     /// Adds a clause for good.
@@ -21,9 +21,9 @@ impl Kernel {
         self.add_clause_of(atoms, Quality::PERMANENT, origin);
     }
 
-    /// Adds a clause that the constraints imply, and that may be forgotten again.
+    /// Adds a clause that the constraints imply, and that may be deleted again.
     pub fn add_lemma(&mut self, atoms: &[Atom]) {
-        self.add_clause_of(atoms, Quality { glue: atoms.len() as u32, activity: 0.0 }, None);
+        self.add_clause_of(atoms, Quality { lbd: atoms.len() as u32, activity: 0.0 }, None);
     }
 
     fn add_clause_of(&mut self, atoms: &[Atom], quality: Quality, origin: Option<ConstraintId>) {

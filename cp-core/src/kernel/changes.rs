@@ -234,8 +234,8 @@ impl Context {
         self.trail.marks.push(Mark {
             events: self.trail.events.len(),
             stored: self.trail.stored.len(),
-            cells: self.old_cells.len(),
-            retired: self.queue.retired.len(),
+            trailed: self.old_trailed.len(),
+            entailed: self.queue.entailed.len(),
         });
         self.refresh_mode();
     }
@@ -259,13 +259,13 @@ impl Context {
                 Change::Outside | Change::Fixed => {}
             }
         }
-        for (cell, old) in self.old_cells.drain(mark.cells..).rev() {
-            self.cells[cell.0 as usize] = old;
+        for (int, old) in self.old_trailed.drain(mark.trailed..).rev() {
+            self.trailed[int.0 as usize] = old;
         }
         self.notes.truncate(self.notes.partition_point(|note| note.at.index() < mark.events));
         self.trail.stored.truncate(mark.stored);
         self.trail.marks.truncate(level);
-        self.queue.reset(mark.retired);
+        self.queue.reset(mark.entailed);
         self.literals.forget_fresh();
         self.refresh_mode();
     }

@@ -1,4 +1,4 @@
-//! Clauses: an arena, two watched literals each, and unit propagation.
+//! Clauses: an arena, two watched literals each (as in Chaff), and unit propagation.
 
 use super::queue::Waker;
 use super::trail::Reason;
@@ -12,12 +12,12 @@ const HEADER: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quality {
     /// The levels that it spanned, at best; 0 for a clause that must be kept.
-    pub glue: u32,
+    pub lbd: u32,
     pub activity: f32,
 }
 
 impl Quality {
-    pub const PERMANENT: Self = Self { glue: 0, activity: 0.0 };
+    pub const PERMANENT: Self = Self { lbd: 0, activity: 0.0 };
 }
 
 /// What waits for a literal to become true. Edges and propagators wait here too, which spares
@@ -67,7 +67,7 @@ pub(super) struct Clauses {
     /// By literal: who to tell when it becomes true.
     pub watches: Vec<Vec<Watch>>,
     pub wakers: Vec<Waker>,
-    /// The clauses that may be forgotten.
+    /// The clauses that may be deleted.
     pub learned: Vec<u32>,
 }
 
@@ -94,14 +94,14 @@ impl Clauses {
     #[inline]
     pub fn quality(&self, clause: u32) -> Quality {
         let at = clause as usize;
-        Quality { glue: self.arena[at + 1].0, activity: f32::from_bits(self.arena[at + 2].0) }
+        Quality { lbd: self.arena[at + 1].0, activity: f32::from_bits(self.arena[at + 2].0) }
     }
 
     #[inline]
     pub fn set_quality(&mut self, clause: u32, quality: Quality) {
         let at = clause as usize;
         (self.arena[at + 1], self.arena[at + 2]) =
-            (Lit(quality.glue), Lit(quality.activity.to_bits()));
+            (Lit(quality.lbd), Lit(quality.activity.to_bits()));
     }
 
     #[inline]
@@ -126,7 +126,7 @@ impl Clauses {
         self.set_quality(clause, quality);
         self.watch(!lits[0], Watch::new(lits[1], Waiter::Clause(clause)));
         self.watch(!lits[1], Watch::new(lits[0], Waiter::Clause(clause)));
-        if quality.glue > 0 {
+        if quality.lbd > 0 {
             self.learned.push(clause);
         }
         clause

@@ -21,9 +21,9 @@ pub(crate) enum Mode {
     Teaching,
 }
 
-/// A number that a propagator keeps, and that backtracking restores.
+/// A trailed integer: a number that a propagator keeps, and that backtracking restores.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell(pub(super) u32);
+pub(crate) struct TrailedInt(pub(super) u32);
 
 /// The inference that could not be made.
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +61,8 @@ pub(crate) struct Context {
     /// The running propagator, and its guard.
     pub(super) running: u32,
     pub(super) guard: Atom,
-    pub(super) cells: Vec<u64>,
-    pub(super) old_cells: Vec<(Cell, u64)>,
+    pub(super) trailed: Vec<u64>,
+    pub(super) old_trailed: Vec<(TrailedInt, u64)>,
     /// By `Signed`: the bound as it stands at the root.
     pub(super) root_lower: Vec<i64>,
     /// By variable: the value that it was last fixed to.
@@ -98,8 +98,8 @@ impl Context {
             failure: Failure { wanted: Atom::FALSE, reason: Reason::Decision },
             running: 0,
             guard: Atom::TRUE,
-            cells: Vec::new(),
-            old_cells: Vec::new(),
+            trailed: Vec::new(),
+            old_trailed: Vec::new(),
             root_lower: Vec::new(),
             last_values: Vec::new(),
             work: 0,
@@ -186,22 +186,22 @@ impl Context {
         self.explains
     }
 
-    /// The constraint now holds whatever happens: sleep until the search backtracks.
+    /// The constraint now holds whatever happens, so its propagator sleeps until a backtrack.
     #[inline]
-    pub fn retire(&mut self) {
-        self.queue.retire(self.running);
+    pub fn mark_entailed(&mut self) {
+        self.queue.mark_entailed(self.running);
     }
 
     #[inline]
-    pub fn get(&self, cell: Cell) -> u64 {
-        self.cells[cell.0 as usize]
+    pub fn get(&self, int: TrailedInt) -> u64 {
+        self.trailed[int.0 as usize]
     }
 
     #[inline]
-    pub fn set(&mut self, cell: Cell, value: u64) {
-        let old = std::mem::replace(&mut self.cells[cell.0 as usize], value);
+    pub fn set(&mut self, int: TrailedInt, value: u64) {
+        let old = std::mem::replace(&mut self.trailed[int.0 as usize], value);
         if old != value && self.trail.level() > 0 {
-            self.old_cells.push((cell, old));
+            self.old_trailed.push((int, old));
         }
     }
 

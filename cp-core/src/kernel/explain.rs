@@ -165,9 +165,9 @@ impl Kernel {
         }
     }
 
-    /// In a sandbox, its floor counts as the root.
+    /// In a subproblem, its root level counts as the root.
     #[inline]
     pub(super) fn is_above_root(&self, at: Position) -> bool {
-        self.cx.trail.marks.get(self.floor()).is_some_and(|first| at.index() >= first.events)
+        self.cx.trail.marks.get(self.root_level()).is_some_and(|first| at.index() >= first.events)
     }
 }

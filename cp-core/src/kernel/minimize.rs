@@ -9,7 +9,7 @@ use super::trail::{Change, Position, Reason};
 const DEPTH: usize = 30;
 
 impl Analysis {
-    pub(super) fn minimize(&mut self, kernel: &mut Kernel, pivot: Position) {
+    pub(super) fn minimize(&mut self, kernel: &mut Kernel, uip: Position) {
         let mut nogood = std::mem::take(&mut self.nogood);
         let trail = &kernel.cx.trail;
         self.stamp_levels(nogood.iter().map(|&at| trail[at].level));
@@ -26,7 +26,7 @@ impl Analysis {
         nogood.drain(..blamed);
 
         // Of two bounds on one side of a variable, the stronger says it all.
-        nogood.push(pivot);
+        nogood.push(uip);
         self.note_strongest(kernel, &nogood);
         nogood.retain(|&at| {
             let event = &trail[at];

@@ -12,20 +12,20 @@ mod context;
 mod domains;
 mod edges;
 mod explain;
-mod forget;
+mod helpers;
 mod literals;
 mod minimize;
 mod origins;
 mod past;
 mod propagator;
 mod queue;
-mod sandbox;
-mod shared;
+mod reduce;
+mod subproblem;
 pub(crate) mod trail;
 
 pub(crate) use analysis::Analysis;
 pub(crate) use atom::{Atom, Claim, Signed, VarId, View};
-pub(crate) use context::{Cell, Context, Mode};
+pub(crate) use context::{Context, Mode, TrailedInt};
 pub(crate) use domains::Domains;
 pub(crate) use literals::Lit;
 pub(crate) use past::Past;
@@ -37,7 +37,7 @@ use clauses::Clauses;
 use edges::Edges;
 use origins::Origins;
 use queue::Waker;
-use sandbox::Sandbox;
+use subproblem::Subproblem;
 use trail::Reason;
 
 /// Why propagation did not reach a fixpoint.
@@ -64,14 +64,14 @@ pub(crate) struct Kernel {
     pub cx: Context,
     /// Whether the search will learn clauses, which changes what is worth posting.
     pub learns: bool,
-    pub shared: shared::Shared,
+    pub helpers: helpers::Helpers,
     clauses: Clauses,
     edges: Edges,
     slots: Vec<Slot>,
     /// By propagator: every tag that it subscribed with.
     tags: Vec<Box<[u32]>>,
     origins: Origins,
-    sandbox: Option<Sandbox>,
+    subproblem: Option<Subproblem>,
     /// The root has failed: there is no solution.
     refuted: bool,
     /// The propagator that the last conflict came from, if it came from one.
@@ -87,8 +87,8 @@ impl Kernel {
         Self {
             cx: Context::new(mode, stop),
             learns: mode == Mode::Learning,
-            sandbox: None,
-            shared: shared::Shared::default(),
+            subproblem: None,
+            helpers: helpers::Helpers::default(),
             clauses: Clauses::default(),
             edges: Edges::default(),
             slots: Vec::new(),
@@ -182,7 +182,7 @@ impl Kernel {
     fn run(&mut self, id: u32) -> Propagation {
         let (slot, cx) = (&mut self.slots[id as usize], &mut self.cx);
         let has_tags = !self.tags[id as usize].is_empty();
-        if cx.queue.is_retired(id) || !cx.is_true(slot.guard) {
+        if cx.queue.is_entailed(id) || !cx.is_true(slot.guard) {
             cx.queue.release(id);
             cx.queue.changes(id).clear();
             return Ok(());

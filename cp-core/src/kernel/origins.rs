@@ -21,7 +21,7 @@ impl Kernel {
     /// Lets a trace speak of the atoms in place of the Boolean that stands for them all.
     pub fn name_conjunction(&mut self, all: VarId, atoms: &[Atom]) {
         if self.cx.mode == Mode::Teaching {
-            self.shared.conjunctions.insert(all, atoms.to_vec());
+            self.helpers.conjunctions.insert(all, atoms.to_vec());
         }
     }
 

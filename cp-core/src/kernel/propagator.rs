@@ -26,7 +26,7 @@ pub(crate) enum Priority {
 /// Once all its variables are fixed it must fail unless the constraint holds. It runs once at the
 /// start, and then whenever something that it subscribed to changes. Under a guard it runs only
 /// while the guard is true, and the kernel adds the guard to its explanations. What it remembers
-/// between runs must survive backtracking, or live in [`Cell`](super::Cell)s.
+/// between runs must survive backtracking, or live in [`TrailedInt`](super::TrailedInt)s.
 pub(crate) trait Propagator: Send {
     fn subscribe(&self, on: &mut Subscriptions);
 

@@ -40,7 +40,7 @@ enum State {
     Idle,
     Queued,
     /// Its constraint holds whatever happens, until the search backtracks.
-    Retired,
+    Entailed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ enum EdgeState {
 pub(super) struct Queue {
     wakers: Vec<Vec<Waker>>,
     waiting: Waiting,
-    pub retired: Vec<u32>,
+    pub entailed: Vec<u32>,
     /// Bounds whose difference constraints have not yet seen their last move.
     raised: VecDeque<Signed>,
     edge_states: Vec<EdgeState>,
@@ -95,7 +95,7 @@ impl Waiting {
     fn wake(&mut self, Waker { propagator, tag }: Waker) {
         let at = propagator + LANES as u32;
         let link = &mut self.links[at as usize];
-        if tag != Waker::UNTAGGED && link.state != State::Retired {
+        if tag != Waker::UNTAGGED && link.state != State::Entailed {
             self.changes[propagator as usize].push(tag);
         }
         let (joins, tail) = (link.state == State::Idle, &mut self.tails[link.priority as usize]);
@@ -198,9 +198,9 @@ impl Queue {
     }
 
     #[inline]
-    pub fn retire(&mut self, propagator: u32) {
-        self.waiting.set_state(propagator, State::Retired);
-        self.retired.push(propagator);
+    pub fn mark_entailed(&mut self, propagator: u32) {
+        self.waiting.set_state(propagator, State::Entailed);
+        self.entailed.push(propagator);
     }
 
     #[inline]
@@ -209,18 +209,18 @@ impl Queue {
     }
 
     #[inline]
-    pub fn is_retired(&self, propagator: u32) -> bool {
-        self.waiting.state(propagator) == State::Retired
+    pub fn is_entailed(&self, propagator: u32) -> bool {
+        self.waiting.state(propagator) == State::Entailed
     }
 
-    /// Drops all waiting work, and brings back all but the first `retired` retired propagators.
-    pub fn reset(&mut self, retired: usize) {
+    /// Drops all waiting work, and brings back all but the first `entailed` entailed propagators.
+    pub fn reset(&mut self, entailed: usize) {
         while self.next_raised().is_some() {}
         while let Some(propagator) = self.next_propagator() {
             self.release(propagator);
             self.changes(propagator).clear();
         }
-        for propagator in self.retired.drain(retired..) {
+        for propagator in self.entailed.drain(entailed..) {
             self.waiting.set_state(propagator, State::Idle);
         }
     }

@@ -93,8 +93,8 @@ impl Event {
 pub(super) struct Mark {
     pub events: usize,
     pub stored: usize,
-    pub cells: usize,
-    pub retired: usize,
+    pub trailed: usize,
+    pub entailed: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -17,7 +17,7 @@ mod values;
 pub(crate) use diagram::{Diagram, Step};
 
 use crate::flat::{Flat, Posted, Primitive};
-use crate::kernel::{Atom, Cell, Context, Kernel, Mode, Propagator, View};
+use crate::kernel::{Atom, Context, Kernel, Mode, Propagator, TrailedInt, View};
 use crate::propagators::custom::Custom;
 use crate::stop::Stop;
 use crate::{ConstraintId, IntSet, Strength};
@@ -147,8 +147,8 @@ impl<'a> Poster<'a> {
         self.new_var(0..=1).at_least(1)
     }
 
-    pub fn new_cell(&mut self, value: u64) -> Cell {
-        self.kernel.add_cell(value)
+    pub fn new_trailed(&mut self, value: u64) -> TrailedInt {
+        self.kernel.add_trailed(value)
     }
 
     /// Gives each value of a small domain its literal now, so that nogoods speak of values rather

@@ -139,13 +139,13 @@ impl Poster<'_> {
         let (duration, demand) = (plain(duration), plain(demand));
         let end = if let Some(length) = self.value(duration) {
             start.plus(length)
-        } else if let Some(&end) = self.kernel.shared.sums.get(&(start, duration)) {
+        } else if let Some(&end) = self.kernel.helpers.sums.get(&(start, duration)) {
             end
         } else {
             let (min, max) = (self.min(start), self.max(start));
             let end = self.new_var(min + self.min(duration)..=max + self.max(duration));
             self.always().sum_equals([(1, start), (1, duration), (-1, end)], 0);
-            self.kernel.shared.sums.insert((start, duration), end);
+            self.kernel.helpers.sums.insert((start, duration), end);
             end
         };
         Task { start, end, duration, demand, present }
@@ -203,12 +203,12 @@ impl Poster<'_> {
         } else if self.min(end) > self.max(start) {
             Some(Atom::FALSE)
         } else {
-            self.kernel.shared.orders.get(&(end, start)).copied()
+            self.kernel.helpers.orders.get(&(end, start)).copied()
         }
     }
 
     fn define_order(&mut self, order: Atom, (end, start): (View, View)) {
-        self.kernel.shared.orders.insert((end, start), order);
+        self.kernel.helpers.orders.insert((end, start), order);
         self.with_guard(order).sum_at_most([(1, end), (-1, start)], 0);
     }
 }

@@ -14,14 +14,14 @@ use super::common::are_independent;
 use super::sparse_set::SparseSet;
 use crate::IntSet;
 use crate::kernel::{
-    Atom, Cell, Context, Past, Propagation, Propagator, Rule, Subscriptions, View,
+    Atom, Context, Past, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
 use crate::post::Poster;
 
 pub(crate) struct CompactTable {
     columns: Box<[Column]>,
     /// The rows that are still possible, 64 to a word, and the words that are not yet zero.
-    rows: Box<[Cell]>,
+    rows: Box<[TrailedInt]>,
     words: SparseSet,
     scratch: Box<[u64]>,
 }
@@ -65,7 +65,7 @@ impl CompactTable {
             columns: terms.iter().enumerate().map(column).collect(),
             rows: rows
                 .chunks(64)
-                .map(|rows| post.new_cell(u64::MAX >> (64 - rows.len())))
+                .map(|rows| post.new_trailed(u64::MAX >> (64 - rows.len())))
                 .collect(),
             words: SparseSet::full(post, words),
             scratch: vec![0; words].into(),

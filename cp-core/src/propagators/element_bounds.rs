@@ -84,7 +84,7 @@ impl ElementBounds {
             cx.remove_below(to, cx.min(from), CHOSEN.lazily(2 + side))?;
         }
         if cx.value(entry).is_some_and(|value| cx.value(self.result) == Some(value)) {
-            cx.retire();
+            cx.mark_entailed();
         }
         Ok(())
     }

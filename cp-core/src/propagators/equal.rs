@@ -51,7 +51,7 @@ impl Propagator for Equal {
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
         for (from, to) in [(self.a, self.b), (self.b, self.a)] {
             if cx.is_false(self.guard) {
-                cx.retire();
+                cx.mark_entailed();
                 break;
             } else if cx.is_true(self.guard) {
                 self.copy_holes(from, to, cx)?;

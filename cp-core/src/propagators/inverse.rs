@@ -1,14 +1,14 @@
 //! `f[i] = j` exactly when `g[j] = i`. Posting keeps every term within `0..n`.
 
 use super::common::ones;
-use crate::kernel::{Cell, Context, Propagation, Propagator, Rule, Subscriptions, View};
+use crate::kernel::{Context, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View};
 use crate::post::Poster;
 
 pub(crate) struct Inverse {
     /// `f`, then `g`.
     terms: Box<[View]>,
     /// For each term in turn, the words of the values that it had when last seen.
-    seen: Box<[Cell]>,
+    seen: Box<[TrailedInt]>,
 }
 
 const MIRROR: Rule = Rule::new("inverse", "each list says of the other what it says of itself");
@@ -17,7 +17,7 @@ impl Inverse {
     pub fn new(post: &mut Poster, f: &[View], g: &[View]) -> Self {
         let words =
             (0..f.len()).step_by(64).map(|first| u64::MAX >> (64 - (f.len() - first).min(64)));
-        let seen = (0..2 * f.len()).flat_map(|_| words.clone()).map(|word| post.new_cell(word));
+        let seen = (0..2 * f.len()).flat_map(|_| words.clone()).map(|word| post.new_trailed(word));
         Self { seen: seen.collect(), terms: [f, g].concat().into() }
     }
 }

@@ -14,14 +14,14 @@
 use super::common::{are_independent, ones};
 use super::sparse_set::SparseSet;
 use crate::kernel::{
-    Atom, Cell, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, View,
+    Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
 use crate::post::{Diagram, Poster};
 
 pub(crate) struct LayeredGraph {
     layers: Box<[Layer]>,
     /// A bit for each node that may still lie on a path. Each level starts a new word.
-    nodes: Box<[Cell]>,
+    nodes: Box<[TrailedInt]>,
     /// The first word of each level, and the end of the last.
     levels: Box<[usize]>,
     /// By layer: whether a term or a neighbouring node has changed.
@@ -55,7 +55,7 @@ impl LayeredGraph {
         let (mut nodes, mut levels) = (Vec::new(), vec![0]);
         for &width in &diagram.widths {
             let word = |first: usize| u64::MAX >> (64 - (width - first).min(64));
-            nodes.extend((0..width).step_by(64).map(|first| post.new_cell(word(first))));
+            nodes.extend((0..width).step_by(64).map(|first| post.new_trailed(word(first))));
             levels.push(nodes.len());
         }
         let layer = |(at, &term): (usize, &View)| {

@@ -131,12 +131,12 @@ impl<W: Wide> Propagator for LinearLe<W> {
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
         if cx.is_false(self.guard) {
-            cx.retire();
+            cx.mark_entailed();
             return Ok(());
         }
         let ([slack, overshoot], widest) = self.sum.slacks(cx);
         if overshoot <= W::from(0) {
-            cx.retire();
+            cx.mark_entailed();
             Ok(())
         } else if widest <= slack {
             Ok(())

@@ -41,7 +41,7 @@ impl Propagator for LinearNe {
                 .extend(views.filter_map(|x| Some(x.equals(domains.value(x)?))).chain([premise]));
         });
         cx.enforce(conclusion, fixed)?;
-        cx.retire();
+        cx.mark_entailed();
         Ok(())
     }
 

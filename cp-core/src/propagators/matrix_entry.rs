@@ -6,7 +6,7 @@
 
 use crate::flat::Matrix;
 use crate::kernel::{
-    Atom, Cell, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, View,
+    Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
 use crate::post::Poster;
 
@@ -15,7 +15,7 @@ pub(crate) struct MatrixEntry {
     matrix: Matrix,
     result: View,
     /// The places of the least entry left and of the greatest, as `row << 32 | column`.
-    extremes: [Cell; 2],
+    extremes: [TrailedInt; 2],
     /// For each value of each index: the value of the other that last supported it.
     partners: [Vec<u32>; 2],
 }
@@ -35,7 +35,7 @@ fn place(axis: usize, own: i64, other: i64) -> [i64; 2] {
 impl MatrixEntry {
     pub fn new(post: &mut Poster, indices: [View; 2], matrix: &Matrix, result: View) -> Self {
         let partners = matrix.shape.map(|len| vec![0; len]);
-        let extremes = [(); 2].map(|()| post.new_cell(NOWHERE));
+        let extremes = [(); 2].map(|()| post.new_trailed(NOWHERE));
         Self { indices, matrix: matrix.clone(), result, extremes, partners }
     }
 

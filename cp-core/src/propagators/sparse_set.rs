@@ -1,19 +1,19 @@
-//! A shrinking set of the numbers `0..len`, which backtracking restores by one cell.
+//! A shrinking set of the numbers `0..len`, which backtracking restores by one trailed integer.
 
-use crate::kernel::{Cell, Context};
+use crate::kernel::{Context, TrailedInt};
 use crate::post::Poster;
 
 /// The members come first in `items`. A removal swaps one to just behind them.
 pub(crate) struct SparseSet {
     items: Box<[u32]>,
     places: Box<[u32]>,
-    len: Cell,
+    len: TrailedInt,
 }
 
 impl SparseSet {
     pub fn full(post: &mut Poster, len: usize) -> Self {
         let items: Box<[u32]> = (0..len as u32).collect();
-        Self { places: items.clone(), items, len: post.new_cell(len as u64) }
+        Self { places: items.clone(), items, len: post.new_trailed(len as u64) }
     }
 
     #[inline]

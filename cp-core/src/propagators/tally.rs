@@ -12,7 +12,7 @@
 
 use super::sparse_set::SparseSet;
 use crate::kernel::{
-    Atom, Cell, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, View,
+    Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
 use crate::post::Poster;
 
@@ -26,7 +26,7 @@ pub(crate) struct Tally {
     open: SparseSet,
     /// By side: the least total with nothing counted, and the weight counted since.
     bases: [i64; 2],
-    counted: [Cell; 2],
+    counted: [TrailedInt; 2],
 }
 
 const TOTAL: Rule = Rule::new("tally-total", "what is already decided limits the total");
@@ -43,7 +43,7 @@ impl Tally {
         let mut items: Box<[_]> = items.iter().filter(|item| item.0 != 0).map(positive).collect();
         items.sort_by_key(|item| -item.0);
         let open = SparseSet::full(post, items.len());
-        Self { items, total, open, bases, counted: [0, 0].map(|zero| post.new_cell(zero)) }
+        Self { items, total, open, bases, counted: [0, 0].map(|zero| post.new_trailed(zero)) }
     }
 
     #[inline]

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 use super::tasks::{Profile, Step, Task, Window, both_ways, push_unless_constant, read_windows};
 use crate::kernel::{
-    Atom, Cell, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, View,
+    Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
 
 const PEAK: Rule =
@@ -57,9 +57,9 @@ pub(crate) struct TimeTable {
     flexible: Box<[usize]>,
     windows: Vec<Window>,
     profile: Profile,
-    /// The cues are places in here. The cell says how many have outlived backtracking.
+    /// The cues are places in here. The length says how many have outlived backtracking.
     journal: Vec<Inference>,
-    journal_length: Cell,
+    journal_length: TrailedInt,
 }
 
 impl TimeTable {
@@ -72,7 +72,7 @@ impl TimeTable {
             windows: Vec::new(),
             profile: Profile::default(),
             journal: Vec::new(),
-            journal_length: post.new_cell(0),
+            journal_length: post.new_trailed(0),
         }
     }
 }

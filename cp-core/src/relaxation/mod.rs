@@ -126,7 +126,7 @@ impl Relaxation {
             bounds: vec![(1, 0); count],
             root,
             verdict: Verdict::Unfinished,
-            proofs: Proofs::new(kernel.add_cell(0)),
+            proofs: Proofs::new(kernel.add_trailed(0)),
             last_proof: (u64::MAX, 0, 0),
             estimates: Estimates::new(count),
             scratch: vec![0; count],

@@ -1,7 +1,7 @@
 //! From multipliers in floating point to an exact inequality, which is all that ever prunes.
 
 use super::program::{Column, Row};
-use crate::kernel::{Atom, Cell, Context, Past, Propagation, Rule};
+use crate::kernel::{Atom, Context, Past, Propagation, Rule, TrailedInt};
 
 const RELAXATION: Rule = Rule::new("relaxation", "a weighted sum of the constraints says so");
 
@@ -73,11 +73,11 @@ struct Inference {
 pub(super) struct Proofs {
     rises: Vec<Rise>,
     inferences: Vec<Inference>,
-    count: Cell,
+    count: TrailedInt,
 }
 
 impl Proofs {
-    pub fn new(count: Cell) -> Self {
+    pub fn new(count: TrailedInt) -> Self {
         Self { rises: Vec::new(), inferences: Vec::new(), count }
     }
 

@@ -5,7 +5,7 @@ use super::branching::{Brancher, advance};
 use super::ledger::Effort;
 use super::{Running, Step, is_consistent};
 use crate::flat::Image;
-use crate::kernel::{Atom, Cell, Claim, Kernel};
+use crate::kernel::{Atom, Claim, Kernel, TrailedInt};
 
 /// A decision whose opposite is still to be tried. Each has a level of its own.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ struct Outputs {
     /// By variable: whether its value can be read from the outputs.
     is_shown: Vec<bool>,
     truths: Vec<Atom>,
-    cursor: Cell,
+    cursor: TrailedInt,
 }
 
 impl Plain {
@@ -260,7 +260,7 @@ impl Outputs {
             }
         }
         truths.sort_unstable();
-        Self { is_shown, truths, cursor: kernel.add_cell(0) }
+        Self { is_shown, truths, cursor: kernel.add_trailed(0) }
     }
 
     /// Whether the outputs' values tell if the atom holds.

@@ -27,9 +27,9 @@ pub(super) struct Glossary {
 impl Glossary {
     pub fn new(model: &Model, flat: &Flat, kernel: &Kernel) -> Self {
         let mut glossary = Self::default();
-        let shared = &kernel.shared;
-        let sums: FxHashMap<_, _> = shared.sums.iter().map(|(&ab, end)| (end.var(), ab)).collect();
-        let orders: FxHashMap<_, _> = shared.orders.iter().map(|(&way, &b)| (b, way)).collect();
+        let helpers = &kernel.helpers;
+        let sums: FxHashMap<_, _> = helpers.sums.iter().map(|(&ab, end)| (end.var(), ab)).collect();
+        let orders: FxHashMap<_, _> = helpers.orders.iter().map(|(&way, &b)| (b, way)).collect();
         let as_written = |(goal, &cost): (&Goal, &View)| {
             (cost.var(), if matches!(goal, Goal::Maximize(_)) { -cost } else { cost })
         };
@@ -53,7 +53,7 @@ impl Glossary {
                     sums.get(&id).and_then(|&(a, b)| Some(glossary.term(a)? + glossary.term(b)?))
                 })
                 .or_else(|| {
-                    order(true).or_else(|| all(shared.conjunctions.get(&id)?)).map(Expr::from)
+                    order(true).or_else(|| all(helpers.conjunctions.get(&id)?)).map(Expr::from)
                 });
             let (min, max) = kernel.cx.declared_bounds(id);
             let declared = flat.domains.get(id.index()).cloned().unwrap_or((min..=max).into());

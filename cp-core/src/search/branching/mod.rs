@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::board::Board;
 use super::problem::Problem;
 use crate::flat::{FlatBranch, Image};
-use crate::kernel::{Atom, Cell, Context, Kernel, VarId, View};
+use crate::kernel::{Atom, Context, Kernel, TrailedInt, VarId, View};
 use crate::rng::Rng;
 use crate::{Pick, SearchMode, ValueOrder, custom};
 
@@ -22,14 +22,14 @@ struct Stage {
     /// `None` leaves it to the solver.
     value: Option<ValueOrder>,
     /// All terms before this index are fixed.
-    cursor: Cell,
+    cursor: TrailedInt,
     custom: Option<Arc<dyn custom::Brancher>>,
 }
 
 pub(super) struct Brancher {
     /// Atoms to decide before anything else, as far as they can still hold.
     wishes: Vec<Atom>,
-    next_wish: Cell,
+    next_wish: TrailedInt,
     stages: Vec<Stage>,
     /// By variable, if some stage asks: its failures, and the same with old ones fading.
     failures: Vec<(f64, f64)>,
@@ -51,13 +51,13 @@ impl Brancher {
         if board.ledger.options.search != SearchMode::Free {
             for (branch, written) in flat.branches.iter().zip(board.ledger.model.branches()) {
                 let FlatBranch { terms, picks, value } = branch.clone();
-                let (cursor, custom) = (kernel.add_cell(0), written.custom.clone());
+                let (cursor, custom) = (kernel.add_trailed(0), written.custom.clone());
                 stages.push(Stage { terms, picks, value: Some(value), cursor, custom });
             }
         }
         let mut add = |kernel: &mut Kernel, mut terms: Vec<Image>, picks: &[Pick]| {
             terms.retain(|term| !term.is_fixed(&kernel.cx));
-            let (picks, cursor) = (picks.to_vec(), kernel.add_cell(0));
+            let (picks, cursor) = (picks.to_vec(), kernel.add_trailed(0));
             stages.push(Stage { terms, picks, value: None, cursor, custom: None });
         };
         let mut is_better_high = vec![false; kernel.cx.var_count()];
@@ -88,7 +88,7 @@ impl Brancher {
         let weighs = stages.iter().any(|stage| stage.picks.iter().any(weighs));
         Self {
             wishes: board.problem.start(board.ledger),
-            next_wish: kernel.add_cell(0),
+            next_wish: kernel.add_trailed(0),
             stages,
             failures: vec![(0.0, 0.0); if weighs { kernel.cx.var_count() } else { 0 }],
             bump: 1.0,
@@ -189,7 +189,7 @@ impl Brancher {
 #[inline]
 pub(super) fn advance<'a, T>(
     cx: &mut Context,
-    cursor: Cell,
+    cursor: TrailedInt,
     items: &'a [T],
     is_open: impl Fn(&Context, &T) -> bool,
 ) -> &'a [T] {

@@ -9,7 +9,7 @@ use super::board::{Board, Lemma, Values};
 use super::branching::{Brancher, advance};
 use super::ledger::Effort;
 use super::{Running, Step, is_consistent, paced};
-use crate::kernel::{Analysis, Atom, Cell, Kernel};
+use crate::kernel::{Analysis, Atom, Kernel, TrailedInt};
 use crate::relaxation;
 use crate::rng::Rng;
 
@@ -69,7 +69,7 @@ pub(super) struct Searcher {
     analysis: Analysis,
     literals: Activity,
     variables: Activity,
-    next_assumption: Cell,
+    next_assumption: TrailedInt,
     /// By level, from 1: the index of the assumption decided there.
     assumed: Vec<usize>,
     /// Short clauses to tell the others; and how many of the board's it has read.
@@ -109,7 +109,7 @@ impl Searcher {
             analysis: Analysis::default(),
             literals: Activity::new(DECAY),
             variables: Activity::new(DECAY),
-            next_assumption: kernel.add_cell(0),
+            next_assumption: kernel.add_trailed(0),
             assumed: Vec::new(),
             outbox: Vec::new(),
             lemmas_read: 0,
@@ -188,11 +188,11 @@ impl Searcher {
         self.literals.bump(involved_lits.iter().map(|lit| lit.pair()));
         self.variables.bump(involved_vars.iter().map(|var| var.index()));
         self.kernel.cx.work += 4 * involved_vars.len() as u64;
-        let is_short = clause.len() <= 2 || learned.glue <= 2 && clause.len() <= LONGEST_LEMMA;
+        let is_short = clause.len() <= 2 || learned.lbd <= 2 && clause.len() <= LONGEST_LEMMA;
         if is_short && atoms.clone().all(|atom| atom.var().index() < self.shared_vars) {
             self.outbox.push(Lemma { author: self.id, atoms: atoms.collect() });
         }
-        self.total_glue += u64::from(learned.glue);
+        self.total_glue += u64::from(learned.lbd);
         self.backtrack(self.kernel.level());
         true
     }

@@ -67,7 +67,7 @@ impl Searcher {
         if self.conflicts < self.next_forgetting {
             return;
         }
-        self.kernel.forget();
+        self.kernel.reduce_clauses();
         self.forgettings += u64::from(!self.is_local);
         self.next_forgetting = self.conflicts + FIRST_FORGETTING + paced(300) * self.forgettings;
     }

@@ -89,7 +89,7 @@ impl Improve {
         searcher.target = Some(solution);
         let patience = LEAST_PATIENCE + self.stagnation / 10;
         let outcome = self.search(kept, wanders, ceiling, patience, searcher, board);
-        searcher.kernel.close_sandbox();
+        searcher.kernel.close_subproblem();
         searcher.backtrack(0);
         let step = 1.0 + 0.5 / f64::from(self.arms[arm].tries + 1).sqrt().min(10.0);
         if let Method::Search(_, new) = &mut self.arms[arm].method {
@@ -136,7 +136,7 @@ impl Improve {
         board: &Board,
     ) -> Running<bool> {
         let goal = board.goal().expect("only a goal can be improved");
-        let key = searcher.kernel.open_sandbox();
+        let key = searcher.kernel.open_subproblem();
         for &(a, b) in &kept.orders {
             searcher.kernel.add_order(a, b, key);
         }
@@ -150,7 +150,7 @@ impl Improve {
         if wanders && !self.step_aside(searcher) {
             return Ok(true);
         }
-        searcher.kernel.lay_floor();
+        searcher.kernel.set_root_level();
         let style = [Style::Literals, Style::Model, Style::Literals, Style::Variables]
             [searcher.rng.below(4)];
         loop {
@@ -176,7 +176,7 @@ impl Improve {
                 return Ok(true);
             }
             (ceiling, searcher.target) = (cost - 1, Some(values));
-            searcher.backtrack(searcher.kernel.floor());
+            searcher.backtrack(searcher.kernel.root_level());
             if searcher.kernel.impose(goal.at_most(ceiling)).is_err() {
                 return Ok(true);
             }

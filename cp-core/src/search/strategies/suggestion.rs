@@ -34,14 +34,14 @@ fn as_bounds(atom: Atom, kernel: &Kernel) -> [Atom; 2] {
 /// Turns a suggestion into a solution: as it stands if it can, and else by following it loosely.
 pub(super) fn complete(atoms: Vec<Atom>, searcher: &mut Searcher, board: &Board) -> Running {
     for is_strict in [true, false] {
-        let key = searcher.kernel.open_sandbox();
+        let key = searcher.kernel.open_subproblem();
         let demands = [key, board.demand().unwrap_or(Atom::TRUE)];
         let (fixed, wished) = atoms.split_at(if is_strict { atoms.len() } else { 0 });
         let wishes = wished.iter().flat_map(|&atom| as_bounds(atom, &searcher.kernel)).collect();
         searcher.brancher.wish(wishes, &mut searcher.kernel.cx);
         let mut end = End::Refuted;
         if impose_together(demands.iter().chain(fixed), searcher)? {
-            searcher.kernel.lay_floor();
+            searcher.kernel.set_root_level();
             let until_conflicts = searcher.conflicts + CONFLICTS_TO_COMPLETE;
             let (style, until_work) = (Style::Model, u64::MAX);
             let dive = Dive { assumptions: &[], style, steers: true, until_conflicts, until_work };
@@ -50,7 +50,7 @@ pub(super) fn complete(atoms: Vec<Atom>, searcher: &mut Searcher, board: &Board)
         if end == End::Solution {
             searcher.offer(board)?;
         }
-        searcher.kernel.close_sandbox();
+        searcher.kernel.close_subproblem();
         searcher.backtrack(0);
         searcher.brancher.wish(Vec::new(), &mut searcher.kernel.cx);
         if end == End::Solution {

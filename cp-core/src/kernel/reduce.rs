@@ -1,18 +1,19 @@
-//! Forgetting: the learned clauses that have not earned their keep, and what the root has settled.
+//! Clause database reduction, by literal block distance (LBD; Audemard and Simon) and activity.
+//! It also drops what the root has settled.
 
 use super::clauses::{Clauses, Waiter};
 use super::{Kernel, Lit};
 
 /// Clauses that span this few levels outrank all others, whatever their activity.
-const LASTING_GLUE: u32 = 3;
+const LASTING_LBD: u32 = 3;
 
 impl Kernel {
     /// Drops the less useful half of the learned clauses. Only at the root, at a fixpoint.
-    pub fn forget(&mut self) {
+    pub fn reduce_clauses(&mut self) {
         let mut ranked = std::mem::take(&mut self.clauses.learned);
         ranked.sort_unstable_by_key(|&clause| {
             let quality = self.clauses.quality(clause);
-            (quality.glue <= LASTING_GLUE, quality.activity.to_bits())
+            (quality.lbd <= LASTING_LBD, quality.activity.to_bits())
         });
         ranked.truncate(ranked.len() / 2);
         ranked.sort_unstable();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Atom, VarId, View};
 
 #[derive(Default)]
-pub(crate) struct Shared {
+pub(crate) struct Helpers {
     /// `a + b`.
     pub sums: FxHashMap<(View, View), View>,
     /// An atom that implies `a ≤ b`, and that no constraint stops from being true when that holds.
