@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
-use clap::ValueEnum;
+use clap::{Parser, ValueEnum};
 use cp_core::{Engine, Options, SearchMode, Strength};
 
+use crate::show::printable;
 use crate::{duration, interrupt};
 
 /// When the program started: time limits count from here.
@@ -16,6 +17,15 @@ pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// More threads than this would only exhaust memory.
 const MAX_THREADS: usize = 1024;
+
+/// Reads the process's arguments, or says what is wrong with them and ends it.
+pub fn parse<Args: Parser>() -> Args {
+    Args::try_parse().unwrap_or_else(|error| {
+        // The message quotes an argument, which may be the name of someone else's file.
+        let harmless = env::args_os().map(|arg| printable(&arg.to_string_lossy()));
+        Args::try_parse_from(harmless).err().unwrap_or(error).exit()
+    })
+}
 
 /// A model and its data.
 #[derive(clap::Args, Clone, Debug)]

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::exit::{Exit, Failure};
-use crate::files;
 use crate::output::Output;
+use crate::{files, show};
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
 
@@ -99,7 +99,7 @@ fn write(example: Option<Example>, folder: &Path, out: &mut Output) -> Result<()
         if path.symlink_metadata().is_err() {
             missing.push((path, text));
         } else if !path.is_file() || files::read(&path, text.len() + 1)? != text.as_bytes() {
-            let path = path.display();
+            let path = show::path(&path);
             return Err(Failure::input(format!(
                 "{path} exists and differs: choose another folder"
             )));
@@ -110,10 +110,10 @@ fn write(example: Option<Example>, folder: &Path, out: &mut Output) -> Result<()
         files::write_new(path, text.as_bytes())?;
     }
     for (path, _) in &missing {
-        writeln!(out, "Wrote {}", path.display())?;
+        writeln!(out, "Wrote {}", show::path(path))?;
     }
     if missing.is_empty() {
-        writeln!(out, "The files are already in {}.", folder.display())?;
+        writeln!(out, "The files are already in {}.", show::path(folder))?;
     }
     if let Some(command) = example.and_then(Example::first_command) {
         writeln!(out, "In that folder, try: {command}")?;

@@ -12,6 +12,7 @@ use cp_lang::{Diagnostic, Diagnostics};
 
 use crate::args::STARTED;
 use crate::output::{Output, Palette};
+use crate::show;
 
 /// The exit codes, which scripts depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl Failure {
 
     /// As in "cannot `verb` `path`: no such file".
     pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
-        Self::Input(format!("cannot {verb} {}: {error}", path.display()))
+        Self::Input(format!("cannot {verb} {}: {error}", show::path(path)))
     }
 
     /// A solver's error, with the diagnostic that places it in the user's text.
@@ -70,12 +71,14 @@ impl Failure {
     /// Tells the user, on standard error.
     pub fn report(&self) -> Exit {
         let error = Palette::stderr().bad("error");
+        // Any message may quote a file's name or its contents.
+        let lines = |text: &str| text.lines().map(show::printable).collect::<Vec<_>>().join("\n");
         let (text, exit) = match self {
-            Self::Input(message) => (format!("{error}: {message}"), Exit::BadInput),
+            Self::Input(message) => (format!("{error}: {}", lines(message)), Exit::BadInput),
             Self::Report(report) => (report.trim_end().to_owned(), Exit::BadInput),
             Self::ClosedPipe => return Exit::Answer,
             Self::Internal(fault) => (
-                format!("{error}: {fault}\nThis is a fault in cpkit, not in your input."),
+                format!("{error}: {}\nThis is a fault in cpkit, not in your input.", lines(fault)),
                 Exit::Internal,
             ),
         };

@@ -7,6 +7,7 @@ use std::path::Path;
 use tempfile::{Builder, NamedTempFile};
 
 use crate::exit::Failure;
+use crate::show;
 
 /// The first `limit` bytes of a file, or of standard input for `-`.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
@@ -34,25 +35,58 @@ pub fn write_new(path: &Path, contents: &[u8]) -> Result<(), Failure> {
         .map_err(|error| Failure::file("write", path, &error))
 }
 
-/// Refuses, before the work is done, a path that cannot be written or that is one of the inputs.
+/// Refuses, before the work is done, a path to which a page cannot be written, or at which it would
+/// replace an input or a file of another kind.
 pub fn check_destination<'a>(
     path: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<(), Failure> {
-    let target = fs::canonicalize(path).ok().filter(|target| target.is_file());
-    if target.is_some() && inputs.into_iter().any(|input| fs::canonicalize(input).ok() == target) {
-        let path = path.display();
-        return Err(Failure::input(format!(
-            "{path} is an input, and would be lost: write to another file"
-        )));
+    if let Some(target) = fs::canonicalize(path).ok().filter(|target| target.is_file()) {
+        let lost = |what: &str| {
+            let path = show::path(path);
+            Err(Failure::input(format!(
+                "{path} is {what}, and would be lost: write to another file"
+            )))
+        };
+        if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|same| same == target))
+        {
+            return lost("an input");
+        }
+        if !may_hold_a_page(&target) {
+            return lost("not a web page");
+        }
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let error = match folder.map(Path::metadata) {
-        Some(Err(error)) => error,
-        _ if path.is_dir() => io::ErrorKind::IsADirectory.into(),
-        _ => return Ok(()),
-    };
-    Err(Failure::file("write", path, &error))
+    try_writing(path).map_err(|error| Failure::file("write", path, &error))
+}
+
+/// Whether a file is a page, by its name or its first words, or has nothing in it to lose.
+fn may_hold_a_page(file: &Path) -> bool {
+    const DOCTYPE: &[u8] = b"<!doctype html";
+    has_extension(file, "html")
+        || has_extension(file, "htm")
+        || read(file, DOCTYPE.len())
+            .is_ok_and(|start| start.is_empty() || start.eq_ignore_ascii_case(DOCTYPE))
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Takes the steps of [`replace`] that change nothing. Only trying tells whether they are allowed.
+fn try_writing(path: &Path) -> io::Result<()> {
+    let names_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        // Opening a pipe would wait for its reader, and closing it would send the reader away.
+        Ok(existing) if !existing.is_file() => Ok(()),
+        Ok(_) => {
+            fs::File::options().write(true).open(path)?;
+            stage(&fs::canonicalize(path)?, &[]).map(drop)
+        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(error) if names_a_folder || path.is_symlink() => Err(error),
+        Err(_) => stage(path, &[]).map(drop),
+    }
 }
 
 /// Creates a folder and those above it.

@@ -1,5 +1,9 @@
 //! Stopping early: Ctrl-C and SIGTERM as a flag that the solver polls, and a watch over other work.
+//!
+//! The flag is only a request. After a SIGTERM or a second Ctrl-C, a watchdog thread ends the process
+//! whatever the other threads are doing.
 
+use std::ffi::c_int;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -12,6 +16,10 @@ use crate::exit::Exit;
 use crate::output::Output;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(25);
+/// How long a SIGTERM leaves the program to print its best answer.
+const TERMINATION_GRACE: Duration = Duration::from_secs(1);
+/// How long the first Ctrl-C has, even if a second follows at once: `timeout` sends each signal twice.
+const INTERRUPTION_GRACE: Duration = Duration::from_millis(500);
 
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -25,14 +33,40 @@ pub fn set_idle(is_idle: bool) {
 pub fn flag() -> Arc<AtomicBool> {
     static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
         let flag = Arc::default();
-        for signal in [SIGINT, SIGTERM] {
-            // Without a handler the signal still stops the program, only less gently.
-            let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&IDLE));
-            let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+        let arrivals = [SIGINT, SIGTERM].map(|signal| (signal, Arc::<AtomicBool>::default()));
+        let watched = arrivals.clone();
+        // Without a watchdog or a handler the signals still stop the program, only less gently.
+        if thread::Builder::new().spawn(move || watchdog(&watched)).is_ok() {
+            for (signal, arrived) in arrivals {
+                let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&IDLE));
+                let _ = signal_hook::flag::register(signal, arrived);
+                let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+            }
         }
         flag
     });
     FLAG.clone()
+}
+
+/// Ends the process, by the signal itself, once a SIGTERM or a second Ctrl-C has had its grace.
+fn watchdog(arrivals: &[(c_int, Arc<AtomicBool>)]) {
+    let mut first: Option<Instant> = None;
+    let mut end: Option<(Instant, c_int)> = None;
+    loop {
+        thread::sleep(WATCH_INTERVAL);
+        let now = Instant::now();
+        for (signal, _) in arrivals.iter().filter(|(_, has)| has.swap(false, Ordering::Relaxed)) {
+            let due = match *signal {
+                SIGTERM => Some(now + TERMINATION_GRACE),
+                _ => first.map(|first| first + INTERRUPTION_GRACE),
+            };
+            first.get_or_insert(now);
+            end = end.into_iter().chain(due.map(|due| (due, *signal))).min();
+        }
+        if let Some((_, signal)) = end.filter(|&(due, _)| due <= now) {
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    }
 }
 
 /// Stops the search as a signal would.

@@ -59,7 +59,7 @@ enum Command {
 
 /// Runs `cpkit` on the process's arguments.
 pub fn cpkit() -> ExitCode {
-    exit::guard(|out: &mut Output| match Cli::parse().command {
+    exit::guard(|out: &mut Output| match args::parse::<Cli>().command {
         Command::Solve(args) => solve::run(args, out),
         Command::Check(args) => check::run(args, out),
         Command::Explain(args) => explain::run(args, out),
@@ -73,5 +73,5 @@ pub fn cpkit() -> ExitCode {
 
 /// Runs `fzn-cpkit` on the process's arguments.
 pub fn fzn_cpkit() -> ExitCode {
-    exit::guard(|out| fzn::run(fzn::Args::parse(), out))
+    exit::guard(|out| fzn::run(args::parse(), out))
 }

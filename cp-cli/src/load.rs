@@ -9,7 +9,7 @@ use cp_lang::{FlatZinc, Loader, Program, Source};
 
 use crate::args::ModelArgs;
 use crate::exit::Failure;
-use crate::files;
+use crate::files::{self, has_extension};
 use crate::output::Palette;
 
 /// Spans count bytes in 32 bits.
@@ -17,10 +17,6 @@ const MAX_FLATZINC_SIZE: usize = u32::MAX as usize;
 
 pub fn is_flatzinc(path: &Path) -> bool {
     has_extension(path, "fzn")
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn flatzinc(path: &Path) -> Result<&'static FlatZinc, Failure> {

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::exit::{Exit, Failure};
-use crate::files;
 use crate::output::Output;
+use crate::{files, show};
 
 const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/mznlib.rs"));
 /// Named by version, so that no file of another release's library is left to be read with it.
@@ -35,8 +35,8 @@ pub fn run(Command::Install { dir }: Command, out: &mut Output) -> Result<Exit, 
     let msc = folder.join("cpkit.msc");
     files::write(&msc, configuration.as_bytes())?;
 
-    writeln!(out, "Wrote {} and {}.", msc.display(), library.display())?;
-    let solver = if dir.is_some() { msc.display().to_string() } else { "cpkit".into() };
+    writeln!(out, "Wrote {} and {}.", show::path(&msc), show::path(&library))?;
+    let solver = if dir.is_some() { show::path(&msc) } else { "cpkit".into() };
     writeln!(out, "Try: minizinc --solver {solver} model.mzn")?;
     Ok(Exit::Answer)
 }

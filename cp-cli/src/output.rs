@@ -9,6 +9,8 @@ use serde::Serialize;
 /// Buffered standard output. Pass its errors on with `?`, and a closed pipe ends the run quietly.
 pub struct Output {
     buffer: BufWriter<Stdout>,
+    /// Kept, so that a line of JSON needs no allocation.
+    line: Vec<u8>,
     terminal: bool,
     palette: Palette,
 }
@@ -17,7 +19,7 @@ impl Output {
     pub fn new() -> Self {
         let terminal = io::stdout().is_terminal();
         let buffer = BufWriter::with_capacity(1 << 16, io::stdout());
-        Self { buffer, terminal, palette: Palette::on(terminal) }
+        Self { buffer, line: Vec::new(), terminal, palette: Palette::on(terminal) }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -30,8 +32,24 @@ impl Output {
 
     /// Writes one line of JSON Lines.
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.buffer, value)?;
-        self.buffer.write_all(b"\n")
+        let mut line = std::mem::take(&mut self.line);
+        line.clear();
+        serde_json::to_writer(&mut line, value)?;
+        line.push(b'\n');
+        self.json(&line)?;
+        self.line = line;
+        Ok(())
+    }
+
+    /// Writes JSON, and escapes the control characters that JSON allows in a string: DEL and C1.
+    pub fn json(&mut self, json: &[u8]) -> io::Result<()> {
+        if json.is_ascii() && !json.contains(&0x7f) {
+            return self.write_all(json);
+        }
+        String::from_utf8_lossy(json).chars().try_for_each(|letter| match letter {
+            '\x7f'..='\u{9f}' => write!(self, "\\u{:04x}", u32::from(letter)),
+            _ => write!(self, "{letter}"),
+        })
     }
 }
 

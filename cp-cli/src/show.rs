@@ -1,6 +1,7 @@
 //! Values for people to read: grids as grids, and names as names.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use cp_lang::{Axis, Output, Outputs};
 use unicode_width::UnicodeWidthStr;
@@ -17,6 +18,11 @@ pub fn values(outputs: &Outputs, palette: Palette, out: &mut impl Write) -> io::
 /// Keeps the control characters of a user's text from acting on the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+/// A file's name, fit for the terminal.
+pub fn path(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }
 
 /// As in `1 solution` and `161,280 solutions`.

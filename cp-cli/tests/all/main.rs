@@ -8,6 +8,8 @@ mod docs;
 mod flatzinc;
 mod gallery;
 mod minizinc;
+#[cfg(unix)]
+mod outputs;
 mod reasoning;
 mod solve;
 #[cfg(unix)]

@@ -1,9 +1,12 @@
 //! Time limits, signals and closed pipes. How soon they act is for `bench/latency.py` to measure.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
+use std::thread;
+use std::time::Duration;
 
-use crate::support::{Call, Run, cpkit, fzn_cpkit};
+use crate::support::{Call, Run, Scratch, cpkit, fzn_cpkit};
 
 const ENDLESS: [&str; 4] = ["solve", "models/golomb.ron", "-Dmarks=16", "--json"];
 
@@ -39,6 +42,37 @@ fn a_signal_acts_like_the_limit() {
         await_output(&mut child);
         signal(&child, name);
         assert_eq!(Run::of(child).exits(0).last_json()["status"], "feasible");
+    }
+}
+
+/// Nobody reads the output, so each program is stuck in a write, where it polls no flag.
+#[test]
+fn a_second_ctrl_c_or_a_sigterm_ends_a_program_that_is_stuck() {
+    let scratch = Scratch::new();
+    // One solution is more than a pipe holds.
+    let model =
+        scratch.file("wide.ron", r#"Model(vars: {"x": Ints("1..30000", "100000..100001")})"#);
+    let (size, values) = (30_000, vec!["100000"; 30_000].join(","));
+    let flat = format!(
+        "array [1..{size}] of var int: x :: output_array([1..{size}]) = [{values}];\nsolve satisfy;"
+    );
+    let flat = scratch.file("wide.fzn", flat);
+    for (signals, number) in [(&["INT", "INT"][..], 2), (&["TERM"], 15)] {
+        for mut call in [cpkit(["solve", &model]), fzn_cpkit([&flat])] {
+            let mut child = call.spawn();
+            child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+            for name in signals {
+                thread::sleep(Duration::from_millis(500));
+                signal(&child, name);
+            }
+            let ended = (0..600).find_map(|_| {
+                thread::sleep(Duration::from_millis(50));
+                child.try_wait().unwrap()
+            });
+            child.kill().unwrap();
+            child.wait().unwrap();
+            assert_eq!(ended.and_then(|status| status.signal()), Some(number), "{signals:?}");
+        }
     }
 }
 
