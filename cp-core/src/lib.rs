@@ -29,6 +29,7 @@ mod error;
 pub mod figure;
 mod flat;
 mod kernel;
+mod lp;
 mod model;
 mod post;
 mod propagators;

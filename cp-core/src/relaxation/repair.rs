@@ -2,10 +2,9 @@
 //!
 //! Where no change helps, the broken row weighs more from then on, until one does.
 
-use super::linearize::linearize;
-use super::program::{Column, Program};
 use crate::flat::{Flat, Primitive};
 use crate::kernel::{Atom, Domains, VarId, View};
+use crate::lp::{Column, Program, linearize};
 use crate::rng::Rng;
 
 /// How many of a broken row's terms are tried, and how many other values for each.

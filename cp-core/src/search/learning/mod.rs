@@ -10,7 +10,7 @@ use super::branching::{Brancher, advance};
 use super::ledger::Effort;
 use super::{Running, Step, is_consistent, paced};
 use crate::kernel::{Analysis, Atom, Kernel, TrailedInt};
-use crate::relaxation;
+use crate::lp::SharedRelaxation;
 use crate::rng::Rng;
 
 /// Where decisions come from. The model's branches finish what the other two leave open.
@@ -60,7 +60,7 @@ pub(super) struct Searcher {
     /// The solution to steer towards.
     pub target: Option<Values>,
     pub witness: Witness,
-    pub relaxation: Option<relaxation::Shared>,
+    pub relaxation: Option<SharedRelaxation>,
     /// The variables that mean the same in every learning kernel of the problem.
     pub shared_vars: usize,
     id: usize,

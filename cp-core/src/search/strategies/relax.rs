@@ -1,7 +1,7 @@
 //! Branch and cut: a search whose kernel also propagates the linear relaxation, and branches by it.
 
 use super::{Prover, Schedule, Strategy};
-use crate::relaxation::Shared;
+use crate::lp::SharedRelaxation;
 use crate::search::Running;
 use crate::search::board::{Board, lock};
 use crate::search::learning::{Searcher, Style};
@@ -10,7 +10,7 @@ const MOST_ROUNDS_OF_CUTS: u32 = 60;
 
 pub(in crate::search) struct Relax {
     /// With its propagator's number. There is none if nothing linear bounds the goal.
-    relaxation: Option<(Shared, u32)>,
+    relaxation: Option<(SharedRelaxation, u32)>,
     prover: Prover,
     /// The bound at the root from propagation alone, and with the relaxation.
     bounds: (f64, f64),
@@ -32,7 +32,7 @@ impl Relax {
         let kernel = &mut searcher.kernel;
         let bound = kernel.cx.min(goal) as f64;
         let shared = (!kernel.cx.is_fixed(goal))
-            .then(|| Shared::new(&board.problem.flat, kernel, goal))
+            .then(|| SharedRelaxation::new(&board.problem.flat, kernel, goal))
             .flatten();
         searcher.relaxation = shared.clone();
         let relaxation = shared.map(|shared| {

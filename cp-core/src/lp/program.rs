@@ -3,7 +3,7 @@
 use crate::kernel::{Atom, Domains, VarId, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Column {
+pub(crate) enum Column {
     Var(VarId),
     /// 1 if it holds. It is an equality, or a lower bound on a variable that is not negated.
     Atom(Atom),
@@ -31,11 +31,11 @@ impl Column {
 
 /// No coefficient of a row, and no bound of a column, is larger. So floating point holds them
 /// exactly, and a combination of rows has room in 128 bits.
-pub(super) const LARGEST: i64 = 1 << 36;
+pub(crate) const LARGEST: i64 = 1 << 36;
 
 /// `low ≤ Σ coefficient · column ≤ high`, with each column once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub terms: Vec<(u32, i64)>,
     pub low: Option<i64>,
     pub high: Option<i64>,
@@ -43,7 +43,7 @@ pub(super) struct Row {
 
 /// A sum of columns in the making.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sum {
+pub(crate) struct Sum {
     pub terms: Vec<(u32, i128)>,
     pub constant: i128,
 }
@@ -88,13 +88,13 @@ impl Sum {
 }
 
 /// The arcs of a circuit, each with the sum that is 1 if it is taken.
-pub(super) struct Tour {
+pub(crate) struct Tour {
     pub nodes: usize,
     pub arcs: Vec<(usize, usize, Sum)>,
 }
 
 #[derive(Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     pub tours: Vec<Tour>,

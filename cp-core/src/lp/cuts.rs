@@ -1,10 +1,10 @@
 //! Rows that every solution satisfies, and the relaxation's present optimum does not.
 
+use super::certificate::to_integers;
 use super::program::{Row, Sum, Tour};
-use super::proof::to_integers;
 
 /// A cut must lie at least this far from the optimum.
-const LEAST_DEPTH: f64 = 0.01;
+const LEAST_EFFICACY: f64 = 0.01;
 /// Rounding keeps a cut's coefficients to about this many steps per unit.
 const RESOLUTION: i128 = 600;
 
@@ -14,7 +14,7 @@ fn value_of(sum: &Sum, values: &[f64]) -> f64 {
 }
 
 /// How far the values lie beyond a row's upper bound.
-pub(super) fn depth(row: &Row, values: &[f64]) -> f64 {
+pub(super) fn efficacy(row: &Row, values: &[f64]) -> f64 {
     let terms =
         || row.terms.iter().map(|&(column, weight)| (weight as f64, values[column as usize]));
     let excess = terms().map(|(w, x)| w * x).sum::<f64>() - row.high.map_or(f64::MAX, |h| h as f64);
@@ -105,9 +105,9 @@ impl Rounding<'_> {
             self.work += 4 * distances.len();
             let terms = || distances.iter().map(|term| (round(term.weight) as f64, term.value));
             let excess = terms().map(|(w, x)| w * x).sum::<f64>() - round(limit) as f64;
-            let depth = excess / terms().map(|(w, _)| w * w).sum::<f64>().sqrt();
-            if depth > best.0 {
-                best = (depth, Some(round));
+            let efficacy = excess / terms().map(|(w, _)| w * w).sum::<f64>().sqrt();
+            if efficacy > best.0 {
+                best = (efficacy, Some(round));
             }
         }
         let round = best.1?;
@@ -118,7 +118,7 @@ impl Rounding<'_> {
         self.work += 8 * excess.terms.len();
         let row = excess.into_row(false)?;
         let is_tame = row.terms.iter().all(|term| term.1.abs() < 1 << 22);
-        (is_tame && depth(&row, self.values) > LEAST_DEPTH).then_some(row)
+        (is_tame && efficacy(&row, self.values) > LEAST_EFFICACY).then_some(row)
     }
 
     /// The sum of the rows as an equation over distances, each from the nearer bound.

@@ -13,7 +13,7 @@ const MOST_ENTRIES: usize = 400_000;
 
 /// Column 0 is the goal's variable, which must not be fixed. Without a goal, the rows are for a local
 /// search, and include those that would not strengthen a relaxation.
-pub(super) fn linearize(flat: &Flat, domains: &Domains, goal: Option<VarId>) -> Program {
+pub(crate) fn linearize(flat: &Flat, domains: &Domains, goal: Option<VarId>) -> Program {
     let mut rows = Builder::new(flat, domains, goal);
     // The strongest go first, and allDifferent last, since it follows the choices of the others.
     let rank = |posted: &&Posted| match posted.primitive {

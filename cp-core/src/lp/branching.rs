@@ -5,12 +5,12 @@ use super::program::Column;
 use crate::kernel::{Atom, Domains};
 
 /// How far a value is from a whole number.
-pub(super) fn doubt(value: f64) -> f64 {
+pub(super) fn fractionality(value: f64) -> f64 {
     (value - value.round()).abs()
 }
 
 /// Pseudo-costs: how much the objective has risen, per unit, when a column was pushed down or up.
-pub(super) struct Estimates {
+pub(super) struct PseudoCosts {
     by_column: Vec<[Mean; 2]>,
     overall: [Mean; 2],
     /// The last decision: its column, direction and distance, and the objective before it.
@@ -23,7 +23,7 @@ struct Mean {
     count: f64,
 }
 
-impl Estimates {
+impl PseudoCosts {
     pub fn new(columns: usize) -> Self {
         let overall = [Mean { sum: 1.0, count: 1.0 }; 2];
         Self { by_column: vec![Default::default(); columns], overall, pending: None }
@@ -60,8 +60,8 @@ impl Relaxation {
                 let (min, max) = column.bounds(domains);
                 min < max && (min as f64 - 1e-6..=max as f64 + 1e-6).contains(&value)
             };
-            if min < max && doubt(value) > 1e-4 && is_open() {
-                let [down, up] = self.estimates.costs(at, value);
+            if min < max && fractionality(value) > 1e-4 && is_open() {
+                let [down, up] = self.pseudo_costs.costs(at, value);
                 let score = (down + 1e-6) * (up + 1e-6) * if max - min > 1 { 0.1 } else { 1.0 };
                 if best.is_none_or(|(_, most)| score > most) {
                     best = Some((at, score));
@@ -88,7 +88,7 @@ impl Relaxation {
         let is_choice = matches!(columns[at], Column::Atom(_));
         let is_up = value - value.floor() > if is_choice { 0.3 } else { 0.5 };
         let distance = if is_up { value.ceil() - value } else { value - value.floor() };
-        self.estimates.pending = Some((at, is_up, distance, self.objective()));
+        self.pseudo_costs.pending = Some((at, is_up, distance, self.objective()));
         Some(if is_up { up } else { !up })
     }
 }

@@ -42,9 +42,10 @@ impl Relaxation {
     fn cut_by_rounding(&mut self) -> bool {
         let values = self.values();
         let mut fractional: Vec<_> =
-            (1..values.len()).filter(|&at| branching::doubt(values[at]) > 0.05).collect();
-        fractional
-            .sort_by(|&a, &b| branching::doubt(values[b]).total_cmp(&branching::doubt(values[a])));
+            (1..values.len()).filter(|&at| branching::fractionality(values[at]) > 0.05).collect();
+        fractional.sort_by(|&a, &b| {
+            branching::fractionality(values[b]).total_cmp(&branching::fractionality(values[a]))
+        });
         let gomory = fractional.iter().take(CUTS_PER_ROUND).flat_map(|&column| {
             let scale = self.column_scales[column];
             let rows = self.simplex.rows_behind(column).into_iter();
@@ -66,7 +67,7 @@ impl Relaxation {
 
     fn add_deepest(&mut self, cuts: Vec<Row>, values: &[f64]) -> bool {
         let mut ranked: Vec<_> =
-            cuts.into_iter().map(|row| (cuts::depth(&row, values), row)).collect();
+            cuts.into_iter().map(|row| (cuts::efficacy(&row, values), row)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.dedup_by(|a, b| a.1 == b.1);
         let has_cut = !ranked.is_empty();
