@@ -99,7 +99,7 @@ impl<'a> Builder<'a> {
             Formula::Member(var, set) => self.enforce_member(guard, var, &set),
             Formula::And(parts) => parts.into_iter().for_each(|part| self.enforce(guard, part)),
             Formula::Or(parts) => self.enforce_any(guard, parts),
-            Formula::Odd(atoms) => self.enforce_odd(guard, atoms),
+            Formula::Xor(atoms) => self.enforce_xor(guard, atoms),
         }
     }
 
@@ -143,10 +143,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn enforce_odd(&mut self, guard: Atom, atoms: Vec<Atom>) {
+    fn enforce_xor(&mut self, guard: Atom, atoms: Vec<Atom>) {
         if atoms.len() > 3 {
             atoms.iter().for_each(|&atom| self.make_exact(atom));
-            return self.post(guard, Primitive::Odd(atoms));
+            return self.post(guard, Primitive::Xor(atoms));
         }
         for mut clause in odd_clauses(&atoms) {
             clause.push(!guard);
@@ -195,7 +195,7 @@ impl<'a> Builder<'a> {
         if let Some(other) = known.filter(|_| self.settings.presolve) {
             // Presolve would find the equivalence anyway, but sooner in one constraint than in two.
             self.make_exact(other);
-            return self.post(Atom::TRUE, Primitive::Odd(vec![atom, !other]));
+            return self.post(Atom::TRUE, Primitive::Xor(vec![atom, !other]));
         }
         let formula = known.map_or(formula, Formula::Atom);
         self.enforce(atom, formula.clone());
@@ -206,7 +206,7 @@ impl<'a> Builder<'a> {
     fn normal_form(&mut self, formula: Formula) -> (Formula, bool) {
         let negative = match &formula {
             Formula::Le(linear) => linear.terms[0].1.is_negated(),
-            Formula::Odd(atoms) => !atoms[0] < atoms[0],
+            Formula::Xor(atoms) => !atoms[0] < atoms[0],
             Formula::Ne(_) | Formula::And(_) => true,
             _ => false,
         };

@@ -19,7 +19,7 @@ pub(super) enum Formula {
     Member(VarId, IntSet),
     And(Vec<Formula>),
     Or(Vec<Formula>),
-    Odd(Vec<Atom>),
+    Xor(Vec<Atom>),
 }
 
 impl From<bool> for Formula {
@@ -40,9 +40,9 @@ impl Not for Formula {
             Self::Member(var, set) => Self::Member(var, IntSet::unbounded().difference(&set)),
             Self::And(parts) => Self::Or(parts.into_iter().map(Not::not).collect()),
             Self::Or(parts) => Self::And(parts.into_iter().map(Not::not).collect()),
-            Self::Odd(mut atoms) => {
+            Self::Xor(mut atoms) => {
                 atoms[0] = !atoms[0];
-                Self::Odd(atoms)
+                Self::Xor(atoms)
             }
         }
     }
@@ -182,7 +182,7 @@ impl Formula {
     }
 
     /// An odd number of the atoms hold. Only the first of those that remain may be negative.
-    pub fn odd(mut atoms: Vec<Atom>, domains: &Domains) -> Self {
+    pub fn xor(mut atoms: Vec<Atom>, domains: &Domains) -> Self {
         let mut flipped = false;
         atoms.retain_mut(|atom| {
             let truth = domains.truth(*atom);
@@ -196,7 +196,7 @@ impl Formula {
         let odd = match atoms[..] {
             [] => false.into(),
             [atom] => Self::Atom(atom),
-            _ => Self::Odd(atoms),
+            _ => Self::Xor(atoms),
         };
         if flipped { !odd } else { odd }
     }

@@ -76,7 +76,7 @@ impl Meanings {
             Formula::Member(var, set) => self.of_var(*var)?.within(set.clone()),
             Formula::And(parts) => Cond::all(each(parts)?),
             Formula::Or(parts) => Cond::any(each(parts)?),
-            Formula::Odd(atoms) => {
+            Formula::Xor(atoms) => {
                 Cond::odd(atoms.iter().map(|&a| self.of_atom(a)).collect::<Option<Vec<_>>>()?)
             }
         })

@@ -177,7 +177,7 @@ pub(crate) struct FlatRectangle {
 pub(crate) enum Primitive {
     Clause(Vec<Atom>),
     /// An odd number of the atoms hold.
-    Odd(Vec<Atom>),
+    Xor(Vec<Atom>),
     LinearLe(Linear),
     LinearEq(Linear),
     LinearNe(Linear),

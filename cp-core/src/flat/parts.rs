@@ -59,7 +59,7 @@ impl Primitive {
     pub fn for_each_part(&mut self, mut visit: impl FnMut(Part<'_>)) {
         let visit = &mut visit;
         match self {
-            Self::Clause(atoms) | Self::Odd(atoms) => {
+            Self::Clause(atoms) | Self::Xor(atoms) => {
                 atoms.iter_mut().for_each(|atom| visit(Part::Atom(atom)));
             }
             Self::LinearLe(linear) | Self::LinearEq(linear) | Self::LinearNe(linear) => {

@@ -291,7 +291,8 @@ fn finds_a_tight_assignment_that_the_model_accepts() {
     }
     model.post(Constraint::all_different(jobs[..5].iter().copied()));
     let flat = compile(&model, &Settings::default()).unwrap();
-    let kernel = crate::post::build(&flat, Default::default(), false, &Default::default()).unwrap();
+    let kernel =
+        crate::constraints::build(&flat, Default::default(), false, &Default::default()).unwrap();
     let atoms = Repair::new(&flat, &kernel.cx).run(10_000_000, &mut rng).expect("a solution");
     let mut values = vec![0; flat.domains.len()];
     atoms.iter().for_each(|atom| values[atom.var().index()] = atom.value);

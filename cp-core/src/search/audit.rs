@@ -17,8 +17,8 @@ impl Witness {
     /// The best solution that a short depth-first search finds. It is of use in the checking build only.
     pub fn find(board: &Board) -> Self {
         let flat = &board.problem.flat;
-        let kernel =
-            cfg!(feature = "audit").then(|| post::build(flat, Mode::Plain, true, &board.stop));
+        let kernel = cfg!(feature = "audit")
+            .then(|| constraints::build(flat, Mode::Plain, true, &board.stop));
         Self(kernel.flatten().and_then(|kernel| best_solution(kernel, board)))
     }
 

@@ -8,7 +8,7 @@ use crate::compile::{Settings, compile};
 use crate::flat::{Flat, Image};
 use crate::kernel::{Atom, Kernel, Mode};
 use crate::stop::Stop;
-use crate::{Model, post};
+use crate::{Model, constraints};
 
 pub(super) struct Problem {
     pub flat: Flat,
@@ -47,7 +47,8 @@ impl Problem {
             (false, true) => Mode::Learning,
             (false, false) => Mode::Plain,
         };
-        let kernel = post::build(&self.flat, mode, learns, stop).ok_or(Interruption::Stopped)?;
+        let kernel =
+            constraints::build(&self.flat, mode, learns, stop).ok_or(Interruption::Stopped)?;
         ledger.show(Step::Start(&self.flat), &kernel);
         Ok(kernel)
     }

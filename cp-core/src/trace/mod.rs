@@ -41,7 +41,7 @@ use crate::compile::{Settings, compile};
 use crate::kernel::{Halt, Mode, VarId};
 use crate::solver::Question;
 use crate::stop::Stop;
-use crate::{Engine, Error, IntSet, Model, Options, Outcome, SearchMode, Solver, post};
+use crate::{Engine, Error, IntSet, Model, Options, Outcome, SearchMode, Solver, constraints};
 use recorder::Recorder;
 
 /// Follows [`Solver::solve`], until `visit` breaks.
@@ -87,7 +87,7 @@ pub fn propagate(model: &Model, options: Options) -> Result<Option<Vec<IntSet>>,
     let settings =
         Settings { keep_all_solutions: true, strength, stop: stop.clone(), ..Settings::default() };
     let flat = compile(model, &settings)?;
-    let kernel = post::build(&flat, Mode::Plain, false, &stop).filter(|_| !flat.interrupted);
+    let kernel = constraints::build(&flat, Mode::Plain, false, &stop).filter(|_| !flat.interrupted);
     Ok(kernel.and_then(|mut kernel| match kernel.propagate() {
         Ok(()) => Some(model.vars().map(|x| kernel.cx.members(VarId(x.0 + 1).into())).collect()),
         Err(Halt::Conflict) => Some(vec![IntSet::default(); model.vars().len()]),

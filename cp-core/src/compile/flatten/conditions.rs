@@ -112,7 +112,7 @@ impl Flattener<'_> {
             Node::Or(parts) => self.formulas(parts).map(Formula::any),
             Node::Odd(parts) => {
                 let parts = self.formulas(parts)?;
-                Ok(self.odd(parts))
+                Ok(self.xor(parts))
             }
             _ => unreachable!("a `Cond` holds only conditions"),
         }
@@ -123,9 +123,9 @@ impl Flattener<'_> {
         parts.iter().map(|part| self.formula(&part.0)).collect()
     }
 
-    fn odd(&mut self, parts: impl IntoIterator<Item = Formula>) -> Formula {
+    fn xor(&mut self, parts: impl IntoIterator<Item = Formula>) -> Formula {
         let atoms = parts.into_iter().map(|part| self.out.atom(part)).collect();
-        Formula::odd(atoms, &self.out.domains)
+        Formula::xor(atoms, &self.out.domains)
     }
 
     /// Whether comparing the two is a matter of logic, and not of arithmetic.
@@ -144,8 +144,8 @@ impl Flattener<'_> {
         if self.are_conditions(a, b) {
             let (a, b) = (self.formula(a)?, self.formula(b)?);
             return Ok(match comparison {
-                Comparison::Equal => self.odd([!a, b]),
-                Comparison::Unequal => self.odd([a, b]),
+                Comparison::Equal => self.xor([!a, b]),
+                Comparison::Unequal => self.xor([a, b]),
                 Comparison::AtMost => Formula::any([!a, b]),
                 Comparison::Less => Formula::all([!a, b]),
             });

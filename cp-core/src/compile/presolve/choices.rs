@@ -63,7 +63,7 @@ impl Presolver<'_> {
             let index = View::from(self.new_var(0..=members.len() as i64 - i64::from(is_exact)));
             for (value, x) in (0..).zip(members) {
                 let link = vec![self.at_maximum(x), index.differs_from(value)];
-                self.add(Atom::TRUE, Primitive::Odd(link));
+                self.add(Atom::TRUE, Primitive::Xor(link));
             }
         }
         self.revise_all()

@@ -1,7 +1,7 @@
 //! Atoms that imply one another through binary clauses are one atom.
 //!
 //! A Boolean that is equivalent to `x = 5` gives way to that atom wherever an atom will do. A
-//! *link*, an `Odd` of two atoms, keeps the Boolean right for as long as some sum still needs it.
+//! *link*, an `Xor` of two atoms, keeps the Boolean right for as long as some sum still needs it.
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ use crate::kernel::{Atom, VarId};
 /// The two atoms that a link makes equivalent.
 pub(super) fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
     match &posted.primitive {
-        Primitive::Odd(atoms) if posted.guard == Atom::TRUE && atoms.len() == 2 => {
+        Primitive::Xor(atoms) if posted.guard == Atom::TRUE && atoms.len() == 2 => {
             Some((atoms[0], !atoms[1]))
         }
         _ => None,
@@ -26,7 +26,7 @@ pub(super) fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
 impl Presolver<'_> {
     pub(super) fn merge_equivalent_atoms(&mut self) -> Step {
         let has_boolean = |posted: &Posted| match &posted.primitive {
-            Primitive::Clause(atoms) | Primitive::Odd(atoms) if atoms.len() == 2 => {
+            Primitive::Clause(atoms) | Primitive::Xor(atoms) if atoms.len() == 2 => {
                 atoms.iter().any(|atom| self.domains.is_binary(atom.var()))
             }
             _ => false,
@@ -114,7 +114,7 @@ impl Presolver<'_> {
                 if leader < !leader { (boolean, leader) } else { (!boolean, !leader) };
             let first = *first_booleans.entry(leader).or_insert(boolean);
             let partner = if first == boolean { leader } else { first };
-            self.add(Atom::TRUE, Primitive::Odd(vec![boolean, !partner]));
+            self.add(Atom::TRUE, Primitive::Xor(vec![boolean, !partner]));
         }
     }
 

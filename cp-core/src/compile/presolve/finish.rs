@@ -67,8 +67,8 @@ impl Presolver<'_> {
 
     pub(super) fn expand_short_parities(&mut self) -> Step {
         for at in 0..self.constraints.len() {
-            if matches!(&self.constraints[at].primitive, Primitive::Odd(atoms) if atoms.len() <= 3)
-                && let Posted { primitive: Primitive::Odd(atoms), guard, .. } = self.remove(at)
+            if matches!(&self.constraints[at].primitive, Primitive::Xor(atoms) if atoms.len() <= 3)
+                && let Posted { primitive: Primitive::Xor(atoms), guard, .. } = self.remove(at)
             {
                 for mut clause in odd_clauses(&atoms) {
                     clause.extend(Some(!guard).filter(|&unless| unless != Atom::FALSE));

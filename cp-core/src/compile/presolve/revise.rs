@@ -102,7 +102,7 @@ impl Presolver<'_> {
     fn revise(&mut self, guard: Atom, primitive: Primitive) -> Revised {
         match primitive {
             Primitive::Clause(atoms) => self.revise_clause(atoms),
-            Primitive::Odd(atoms) => self.revise_odd(guard, atoms),
+            Primitive::Xor(atoms) => self.revise_xor(guard, atoms),
             Primitive::LinearLe(linear) => self.revise_at_most(guard, linear),
             Primitive::LinearEq(linear) => self.revise_equal(guard, linear),
             Primitive::LinearNe(linear) => self.revise_unequal(guard, linear),
@@ -157,9 +157,9 @@ impl Presolver<'_> {
         Ok(())
     }
 
-    fn revise_odd(&mut self, guard: Atom, atoms: Vec<Atom>) -> Revised {
-        let atoms = match Formula::odd(atoms, &self.domains) {
-            Formula::Odd(atoms) => atoms,
+    fn revise_xor(&mut self, guard: Atom, atoms: Vec<Atom>) -> Revised {
+        let atoms = match Formula::xor(atoms, &self.domains) {
+            Formula::Xor(atoms) => atoms,
             decided => return self.replace_by(guard, decided),
         };
         if let (Atom::TRUE, &[a, b]) = (guard, &atoms[..])
@@ -167,7 +167,7 @@ impl Presolver<'_> {
         {
             return Ok(None);
         }
-        Ok(Some(Primitive::Odd(atoms)))
+        Ok(Some(Primitive::Xor(atoms)))
     }
 
     /// The 0/1 view that is the atom's truth, if its variable has just two values.

@@ -6,8 +6,8 @@
 //! from below.
 
 use super::{Schedule, Strategy};
+use crate::constraints::Poster;
 use crate::kernel::{Atom, Signed, View};
-use crate::post::Poster;
 use crate::search::Running;
 use crate::search::board::Board;
 use crate::search::learning::{Dive, End, Searcher, Style};

@@ -129,7 +129,7 @@ fn for_each_case(check: impl Fn(&Model, &Flat, &mut Rng, &str)) {
 
 /// The solution that the atoms lead to with no backtracking, if there is one.
 fn complete(flat: &Flat, atoms: &[Atom]) -> Option<Vec<i64>> {
-    let mut kernel = post::build(flat, Mode::Plain, false, &Stop::default())?;
+    let mut kernel = constraints::build(flat, Mode::Plain, false, &Stop::default())?;
     atoms.iter().try_for_each(|&atom| kernel.impose(atom)).ok()?;
     let vars: Vec<View> = kernel.cx.vars().map(View::from).collect();
     for &x in flat.goals.iter().chain(&vars) {

@@ -46,8 +46,11 @@ impl Shop {
         let is_open = |view: View| flat.domains[view.var().index()].size() > 1;
         let is_flexible = layout.links.iter().any(|link| !link.terms.is_empty())
             || uses.iter().flatten().any(|u| is_open(u.1.duration) || u.2 != Atom::TRUE);
-        let kernel =
-            if is_flexible { Some(post::build(flat, Mode::Plain, false, stop)?) } else { None };
+        let kernel = if is_flexible {
+            Some(constraints::build(flat, Mode::Plain, false, stop)?)
+        } else {
+            None
+        };
         let mut probe = Probe::new(flat, kernel)?;
 
         let nodes = uses.iter().zip(&links).map(|(uses, links)| probe.operation(uses, links));
