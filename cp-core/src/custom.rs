@@ -42,15 +42,13 @@
 //! ```
 
 use std::fmt;
-
-use crate::flat::Image;
-use crate::kernel::{self, Atom, Context, Rule};
-use crate::model::Relation;
+use std::panic::RefUnwindSafe;
 
 /// A constraint, and a way to remove values that cannot satisfy it.
 ///
-/// Threads share it, and searches backtrack without telling it, so it keeps no state of a search.
-/// If it panics, the solve ends with [`Error::Internal`](crate::Error::Internal).
+/// Threads share it, and searches backtrack without telling it, so what it must remember of a search
+/// goes in its [`state`](Self::state). If it panics, the solve ends with
+/// [`Error::Internal`](crate::Error::Internal).
 pub trait Propagator: Send + Sync + 'static {
     /// The constraint's meaning, given each term's value. Every solution is checked with it.
     fn holds(&self, values: &[i64]) -> bool;
@@ -62,6 +60,18 @@ pub trait Propagator: Send + Sync + 'static {
     /// Which changes to a term it waits for.
     fn subscribe(&self, _term: usize) -> Wake {
         Wake::OnAnyChange
+    }
+
+    /// The first values of its trailed integers. Each search has a copy, which it restores on
+    /// backtracking: see [`Pruner::get`] and [`Pruner::set`].
+    fn state(&self) -> Vec<i64> {
+        Vec::new()
+    }
+
+    /// The reason for an inference made with [`Pruner::infer_lazily`], which gave this fact and
+    /// cue. Every fact of the reason must be true in `then`, the domains just before the inference.
+    fn explain(&self, fact: Fact, _cue: u64, _then: &Past) -> Vec<Fact> {
+        panic!("a propagator that infers {fact:?} lazily must implement `explain`");
     }
 }
 
@@ -110,81 +120,137 @@ pub enum Fact {
     DiffersFrom(usize, i64),
 }
 
-impl Fact {
-    pub(crate) fn atom(self, terms: &[Image]) -> Atom {
-        match self {
-            Self::AtLeast(term, value) => terms[term].atom(Relation::AtLeast, value),
-            Self::AtMost(term, value) => terms[term].atom(Relation::AtMost, value),
-            Self::Equals(term, value) => terms[term].atom(Relation::Equal, value),
-            Self::DiffersFrom(term, value) => terms[term].atom(Relation::Unequal, value),
-        }
-    }
+/// How a search shows its terms, as they are or as they were.
+pub(crate) trait Terms: Sync + RefUnwindSafe {
+    fn count(&self) -> usize;
+    fn min(&self, term: usize) -> i64;
+    fn max(&self, term: usize) -> i64;
+    fn contains(&self, term: usize, value: i64) -> bool;
+}
+
+/// The terms as they are.
+pub(crate) trait CurrentTerms: Terms {
+    fn size(&self, term: usize) -> u64;
+}
+
+/// How a search lets a propagator change its terms.
+pub(crate) trait Store: CurrentTerms + Send {
+    /// Without a fact, the reason is that of a failure.
+    fn infer(&mut self, fact: Option<Fact>, reason: &[Fact]) -> Result<(), Conflict>;
+    fn infer_lazily(&mut self, fact: Fact, cue: u64) -> Result<(), Conflict>;
+    fn next_change(&mut self) -> Option<usize>;
+    fn get(&self, slot: usize) -> i64;
+    fn set(&mut self, slot: usize, value: i64);
 }
 
 /// The values that the terms may still take. A position past the last term is a panic.
-pub struct Domains<'a> {
-    pub(crate) terms: &'a [Image],
-    pub(crate) domains: &'a kernel::Domains,
+pub struct Domains<'a>(pub(crate) &'a dyn CurrentTerms);
+
+/// The values that the terms could take at an earlier point of the search.
+pub struct Past<'a>(pub(crate) &'a dyn Terms);
+
+macro_rules! read_terms {
+    ($($reader:ident),*) => {$(
+        impl $reader<'_> {
+            /// How many terms there are.
+            pub fn count(&self) -> usize {
+                self.0.count()
+            }
+
+            /// A term's least value.
+            pub fn min(&self, term: usize) -> i64 {
+                self.0.min(term)
+            }
+
+            /// A term's greatest value.
+            pub fn max(&self, term: usize) -> i64 {
+                self.0.max(term)
+            }
+
+            /// Whether a term has one value left.
+            pub fn is_fixed(&self, term: usize) -> bool {
+                self.min(term) == self.max(term)
+            }
+
+            /// Whether a term may still take a value.
+            pub fn contains(&self, term: usize, value: i64) -> bool {
+                self.0.contains(term, value)
+            }
+        }
+    )*};
 }
 
+read_terms!(Domains, Past);
+
 impl Domains<'_> {
-    /// How many terms there are.
-    pub fn count(&self) -> usize {
-        self.terms.len()
-    }
-
-    /// A term's least value.
-    pub fn min(&self, term: usize) -> i64 {
-        match self.terms[term] {
-            Image::View(view) => self.domains.min(view),
-            Image::Truth(atom) => self.domains.is_true(atom).into(),
-        }
-    }
-
-    /// A term's greatest value.
-    pub fn max(&self, term: usize) -> i64 {
-        match self.terms[term] {
-            Image::View(view) => self.domains.max(view),
-            Image::Truth(atom) => (!self.domains.is_false(atom)).into(),
-        }
-    }
-
     /// How many values a term has left.
     pub fn size(&self, term: usize) -> u64 {
-        match self.terms[term] {
-            Image::View(view) => self.domains.size(view),
-            Image::Truth(_) => 2 - u64::from(self.is_fixed(term)),
-        }
-    }
-
-    /// Whether a term has one value left.
-    pub fn is_fixed(&self, term: usize) -> bool {
-        self.min(term) == self.max(term)
-    }
-
-    /// Whether a term may still take a value.
-    pub fn contains(&self, term: usize, value: i64) -> bool {
-        !self.domains.is_false(Fact::Equals(term, value).atom(self.terms))
+        self.0.size(term)
     }
 }
 
 /// The constraint cannot hold. A propagator returns this at once, with `?`.
 #[derive(Debug)]
-pub struct Conflict(());
+pub struct Conflict(pub(crate) ());
 
 /// What a [`Propagator`] works through.
-pub struct Pruner<'a> {
-    pub(crate) terms: &'a [Image],
-    pub(crate) cx: &'a mut Context,
-    pub(crate) conflict: Option<kernel::Conflict>,
-}
-
-const CUSTOM: Rule = Rule::new("custom", "the constraint's own propagator says so");
+///
+/// This one does a constant amount of work for each change, and gives a reason only when asked:
+///
+/// ```
+/// use cp_core::custom::{Conflict, Fact, Past, Propagator, Pruner, Wake};
+/// use cp_core::{Constraint, Model, Options, Solver, trace};
+///
+/// /// Term 0 is at least the number of the other terms that are 7.
+/// struct Sevens {
+///     terms: usize,
+/// }
+///
+/// impl Propagator for Sevens {
+///     fn holds(&self, values: &[i64]) -> bool {
+///         values[0] >= values[1..].iter().filter(|&&value| value == 7).count() as i64
+///     }
+///
+///     fn subscribe(&self, _term: usize) -> Wake {
+///         Wake::OnFix
+///     }
+///
+///     /// The sevens so far, then whether each of the other terms has been counted.
+///     fn state(&self) -> Vec<i64> {
+///         vec![0; self.terms]
+///     }
+///
+///     fn propagate(&self, pruner: &mut Pruner) -> Result<(), Conflict> {
+///         while let Some(term) = pruner.next_change() {
+///             let is_seven = pruner.domains().is_fixed(term) && pruner.domains().min(term) == 7;
+///             if term > 0 && is_seven && pruner.get(term) == 0 {
+///                 pruner.set(term, 1);
+///                 pruner.set(0, pruner.get(0) + 1);
+///             }
+///         }
+///         pruner.infer_lazily(Fact::AtLeast(0, pruner.get(0)), 0)
+///     }
+///
+///     fn explain(&self, _: Fact, _cue: u64, then: &Past) -> Vec<Fact> {
+///         let sevens = (1..self.terms).filter(|&term| then.is_fixed(term) && then.min(term) == 7);
+///         sevens.map(|term| Fact::Equals(term, 7)).collect()
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let terms = [model.int(0..=9), model.int(7..=7), model.int(6..=7), model.int(7..=7)];
+/// model.post(Constraint::custom(terms, Sevens { terms: 4 }));
+/// let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+/// assert_eq!(domains[0].min(), Some(2));
+/// assert_eq!(Solver::new(&model).count()?.solutions(), 8 + 7);
+/// # Ok::<(), cp_core::Error>(())
+/// ```
+pub struct Pruner<'a>(pub(crate) &'a mut dyn Store);
 
 impl Pruner<'_> {
     /// The domains as they stand.
     pub fn domains(&self) -> Domains<'_> {
-        Domains { terms: self.terms, domains: self.cx }
+        Domains(self.0)
     }
 
     /// Makes a fact true. The constraint and the facts of the reason must together imply it: the
@@ -193,23 +259,41 @@ impl Pruner<'_> {
     /// # Panics
     /// If a fact of the reason is not true yet.
     pub fn infer(&mut self, fact: Fact, reason: &[Fact]) -> Result<(), Conflict> {
-        self.enforce(fact.atom(self.terms), reason)
+        self.0.infer(Some(fact), reason)
+    }
+
+    /// Like [`infer`](Self::infer), but [`Propagator::explain`] gives the reason, and only if the
+    /// solver needs it. The cue is handed back to it, and means whatever you like.
+    pub fn infer_lazily(&mut self, fact: Fact, cue: u64) -> Result<(), Conflict> {
+        self.0.infer_lazily(fact, cue)
     }
 
     /// Says that the constraint cannot hold while these facts do, with the duties of
     /// [`infer`](Self::infer).
     pub fn fail(&mut self, reason: &[Fact]) -> Result<(), Conflict> {
-        self.enforce(Atom::FALSE, reason)
+        self.0.infer(None, reason)
     }
 
-    fn enforce(&mut self, atom: Atom, reason: &[Fact]) -> Result<(), Conflict> {
-        if self.conflict.is_none() && !self.cx.is_true(atom) {
-            let terms = self.terms;
-            let early = reason.iter().find(|fact| !self.cx.is_true(fact.atom(terms)));
-            assert!(early.is_none(), "a propagator's reason is not true yet: {early:?}");
-            let because = CUSTOM.because(reason.iter().map(|fact| fact.atom(terms)));
-            self.conflict = self.cx.enforce(atom, because).err();
-        }
-        if self.conflict.is_some() { Err(Conflict(())) } else { Ok(()) }
+    /// A term that has changed, in a way that the propagator waits for, since its last run. The
+    /// first run hears of every term. A term can come more than once, and those left unread at the
+    /// end of a run may not come again.
+    pub fn next_change(&mut self) -> Option<usize> {
+        self.0.next_change()
+    }
+
+    /// A trailed integer, by its position in [`Propagator::state`].
+    ///
+    /// # Panics
+    /// If the state has no such position.
+    pub fn get(&self, slot: usize) -> i64 {
+        self.0.get(slot)
+    }
+
+    /// Changes a trailed integer until the search backtracks.
+    ///
+    /// # Panics
+    /// If the state has no such position.
+    pub fn set(&mut self, slot: usize, value: i64) {
+        self.0.set(slot, value);
     }
 }

@@ -29,6 +29,7 @@ pub mod custom;
 mod error;
 pub mod figure;
 mod flat;
+mod graph;
 mod kernel;
 mod lp;
 mod model;
@@ -40,7 +41,8 @@ mod stop;
 pub mod trace;
 mod validate;
 
-pub use batch::{Answer, Answers, Batch, Givens, Values};
+pub use batch::{Answer, Answers, Batch, Values};
+pub use bitset::Givens;
 pub use error::Error;
 pub use model::{
     Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,

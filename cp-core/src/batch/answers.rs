@@ -1,18 +1,7 @@
 //! What a batch found.
 
-use crate::bitset::Sheet;
+use crate::bitset::{Count, KEPT, Sheet};
 use crate::{Model, Stats, Var};
-
-/// How many solutions of each instance are kept: enough to show that one is not unique.
-pub(crate) const KEPT: usize = 2;
-
-/// What is known of one instance.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub count: u64,
-    /// The search neither ran out nor reached the number of solutions asked for.
-    pub cut_short: bool,
-}
 
 /// The kept solutions, as rows of values. Row `KEPT * i + k` is solution `k` of instance `i`.
 #[derive(Clone, Debug)]
@@ -28,7 +17,7 @@ enum Rows {
 /// An [`Answer`] for each instance of a batch, in order.
 #[derive(Clone, Debug)]
 pub struct Answers {
-    pub(crate) tallies: Vec<Tally>,
+    pub(crate) counts: Vec<Count>,
     rows: Rows,
     pub(crate) stats: Stats,
     width: usize,
@@ -44,14 +33,14 @@ impl Answers {
             Some(origin) => Rows::Bytes { rows: Vec::new(), origin },
             None => Rows::Wide(Vec::new()),
         };
-        Self { tallies: Vec::new(), rows, stats: Stats::default(), width: model.vars().len() }
+        Self { counts: Vec::new(), rows, stats: Stats::default(), width: model.vars().len() }
     }
 
     /// Makes room for this many instances, none of them searched yet.
     pub(crate) fn reset(&mut self, instances: usize) {
         self.stats = Stats::default();
-        self.tallies.clear();
-        self.tallies.resize(instances, Tally { count: 0, cut_short: true });
+        self.counts.clear();
+        self.counts.resize(instances, Count { count: 0, cut_short: true });
         match &mut self.rows {
             Rows::Bytes { rows, .. } => rows.resize(KEPT * instances * self.width, 0),
             Rows::Wide(rows) => rows.resize(KEPT * instances * self.width, 0),
@@ -76,8 +65,8 @@ impl Answers {
             unreachable!("the values of a bitset network span less than a byte")
         };
         let (origin, kept) = (*origin, rows.chunks_mut(KEPT * len * self.width));
-        let sheets = self.tallies.chunks_mut(len).zip(kept).enumerate();
-        sheets.map(move |(at, (tallies, kept))| Sheet { first: at * len, tallies, kept, origin })
+        let sheets = self.counts.chunks_mut(len).zip(kept).enumerate();
+        sheets.map(move |(at, (counts, kept))| Sheet { first: at * len, counts, kept, origin })
     }
 
     #[inline]
@@ -89,13 +78,13 @@ impl Answers {
     /// The answer for the instance at this position.
     #[inline]
     pub fn get(&self, instance: usize) -> Option<Answer<'_>> {
-        (instance < self.tallies.len()).then_some(Answer { answers: self, instance })
+        (instance < self.counts.len()).then_some(Answer { answers: self, instance })
     }
 
     /// The answers, in the order of the instances.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Answer<'_>> {
-        (0..self.tallies.len()).map(|instance| Answer { answers: self, instance })
+        (0..self.counts.len()).map(|instance| Answer { answers: self, instance })
     }
 
     /// The effort that the whole batch took.
@@ -115,14 +104,14 @@ impl<'a> Answer<'a> {
     /// How many solutions were found: never more than were asked for.
     #[inline]
     pub fn count(self) -> u64 {
-        self.answers.tallies[self.instance].count
+        self.answers.counts[self.instance].count
     }
 
     /// Whether a time limit, a failure limit or an interrupt ended the search. If not, a count
     /// below the number asked for is exact.
     #[inline]
     pub fn is_cut_short(self) -> bool {
-        self.answers.tallies[self.instance].cut_short
+        self.answers.counts[self.instance].cut_short
     }
 
     /// The first solution found.

@@ -1,7 +1,6 @@
 //! One model, solved under many sets of givens.
 
 mod answers;
-mod givens;
 mod share;
 
 use std::fmt;
@@ -10,11 +9,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use answers::{Answer, Answers, Values};
-pub(crate) use answers::{KEPT, Tally};
-pub use givens::Givens;
 use share::share;
 
-use crate::bitset::{Effort, Ending, Limits, Network, Query, Workspace};
+use crate::bitset::{Count, Effort, Ending, Givens, KEPT, Limits, Network, Query, Workspace};
 use crate::stop::Stop;
 use crate::{Cond, Engine, Error, Model, Options, Solution, Solver, Stats, Status};
 
@@ -98,7 +95,7 @@ impl Batch {
         };
         self.answers.reset(givens.len());
         if call.limits.solutions == 0 {
-            self.answers.tallies.fill(Tally::default());
+            self.answers.counts.fill(Count::default());
         } else if let Some(network) = network {
             self.solve_in_lanes(&network, &call)?;
             if call.limits.patience < call.limits.failures {
@@ -127,13 +124,13 @@ impl Batch {
         let mut effort = Effort::default();
         efforts.into_iter().for_each(|more| effort += more);
 
-        for (instance, tally) in self.answers.tallies.iter_mut().enumerate() {
-            if tally.count == at_first && at_first < limits.solutions {
+        for (instance, found) in self.answers.counts.iter_mut().enumerate() {
+            if found.count == at_first && at_first < limits.solutions {
                 let assumptions = &givens.atoms(instance).collect::<Vec<_>>();
                 let query = Query { assumptions, limits: *limits, threads, stop, visit: None };
                 let (ending, more) = network.run(query, &mut |_| {})?;
-                tally.count = tally.count.max(more.solutions);
-                tally.cut_short = ending != Ending::Exhausted && tally.count < limits.solutions;
+                found.count = found.count.max(more.solutions);
+                found.cut_short = ending != Ending::Exhausted && found.count < limits.solutions;
                 effort += more;
             }
         }
@@ -148,8 +145,8 @@ impl Batch {
         engine: Engine,
         started: Instant,
     ) -> Result<(), Error> {
-        let tallies = self.answers.tallies.iter().enumerate();
-        let open: Vec<_> = tallies.filter(|(_, t)| t.cut_short).map(|(at, _)| at).collect();
+        let counts = self.answers.counts.iter().enumerate();
+        let open: Vec<_> = counts.filter(|(_, t)| t.cut_short).map(|(at, _)| at).collect();
         let threads = self.options.thread_count();
         let options = self.options.clone().engine(engine).threads(threads / open.len().max(1));
         let in_time = open.iter().take_while(|_| !call.stop.is_due());
@@ -158,10 +155,10 @@ impl Batch {
             options.time_limit = options.time_limit.map(|t| t.saturating_sub(started.elapsed()));
             Ok((instance, solve_alone(&self.model, call.givens, instance, options)?))
         })?;
-        for (instance, (tally, kept, stats)) in results {
+        for (instance, (found, kept, stats)) in results {
             // A search that was cut short may know less than the one that gave up before it.
-            if !tally.cut_short || tally.count > self.answers.tallies[instance].count {
-                self.answers.tallies[instance] = tally;
+            if !found.cut_short || found.count > self.answers.counts[instance].count {
+                self.answers.counts[instance] = found;
                 for (k, solution) in kept.iter().enumerate() {
                     self.answers.keep(instance, k, solution.values());
                 }
@@ -183,7 +180,7 @@ fn solve_alone(
     givens: &Givens,
     instance: usize,
     options: Options,
-) -> Result<(Tally, Vec<Solution>, Stats), Error> {
+) -> Result<(Count, Vec<Solution>, Stats), Error> {
     let (mut model, limit) = (model.clone(), options.solution_limit);
     for atom in givens.atoms(instance) {
         model.post(Cond::from(atom));
@@ -197,5 +194,5 @@ fn solve_alone(
     })?;
     let count = outcome.solutions();
     let exhausted = matches!(outcome.status(), Status::Complete | Status::Unsatisfiable);
-    Ok((Tally { count, cut_short: !exhausted && Some(count) != limit }, kept, outcome.stats()))
+    Ok((Count { count, cut_short: !exhausted && Some(count) != limit }, kept, outcome.stats()))
 }

@@ -2,10 +2,21 @@
 
 use std::ops::Range;
 
+use super::Givens;
 use super::lanes::{Bits, Part};
 use super::network::Network;
-use crate::batch::{Givens, KEPT, Tally};
 use crate::{Engine, Options, Stats, Var};
+
+/// How many solutions of each instance are kept: enough to show that one is not unique.
+pub(crate) const KEPT: usize = 2;
+
+/// What is known of one instance.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Count {
+    pub count: u64,
+    /// The search neither ran out nor reached the number of solutions asked for.
+    pub cut_short: bool,
+}
 
 /// When the search of an instance ends early.
 #[derive(Clone, Copy, Debug)]
@@ -45,10 +56,10 @@ pub(super) struct Job<'a> {
     pub waiting: Range<usize>,
     /// Subtrees of the first instance, handed over by another thread, one row after another.
     pub adopted: Vec<Part>,
-    /// The instance that `tallies` and `kept` begin with.
+    /// The instance that `counts` and `kept` begin with.
     pub first: usize,
     pub limits: Limits,
-    pub tallies: &'a mut [Tally],
+    pub counts: &'a mut [Count],
     pub record: Record<'a>,
     /// A byte in a solution stands for this value plus itself.
     pub origin: i64,

@@ -3,8 +3,8 @@
 use super::job::{Effort, Job, Limits, Record};
 use super::network::Network;
 use super::search::Search;
+use super::{Count, Givens};
 use crate::Error;
-use crate::batch::{Givens, Tally};
 use crate::stop::Stop;
 
 /// One thread's memory for searching one network, kept between calls. A clone starts empty.
@@ -21,7 +21,7 @@ impl Clone for Workspace {
 pub(crate) struct Sheet<'a> {
     pub first: usize,
     /// One for each instance. Those that are never started are left as they were.
-    pub tallies: &'a mut [Tally],
+    pub counts: &'a mut [Count],
     /// For each instance, room for the solutions kept, each value less `origin`.
     pub kept: &'a mut [u8],
     pub origin: i64,
@@ -38,14 +38,14 @@ impl Network {
         stop: &Stop,
         workspace: &mut Workspace,
     ) -> Result<Effort, Error> {
-        let Sheet { first, tallies, kept, origin } = sheet;
+        let Sheet { first, counts, kept, origin } = sheet;
         let mut job = Job {
             givens,
-            waiting: first..first + tallies.len(),
+            waiting: first..first + counts.len(),
             adopted: Vec::new(),
             first,
             limits,
-            tallies,
+            counts,
             record: Record::Leftmost(kept),
             origin,
             effort: Effort::default(),

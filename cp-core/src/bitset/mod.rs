@@ -11,6 +11,7 @@ mod blocks;
 mod board;
 mod check;
 mod choose;
+mod givens;
 mod job;
 mod lanes;
 mod many;
@@ -25,7 +26,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use job::{Effort, Limits};
+pub use givens::Givens;
+pub(crate) use job::{Count, Effort, KEPT, Limits};
 pub(crate) use many::{Sheet, Workspace};
 pub(crate) use network::Network;
 pub(crate) use one::{Ending, FEW_SOLUTIONS, Query};

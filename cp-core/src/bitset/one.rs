@@ -7,7 +7,7 @@ use std::thread;
 use super::job::{Effort, Job, Limits, Record};
 use super::lanes::Part;
 use super::network::Network;
-use crate::batch::{Givens, Tally};
+use super::{Count, Givens};
 use crate::stop::Stop;
 use crate::{Atom, Error, Solution};
 
@@ -136,7 +136,7 @@ impl<'a> Crew<'a> {
             adopted: Vec::new(),
             first: 0,
             limits: Limits { solutions: self.limits.solutions, ..Limits::NONE },
-            tallies: &mut [Tally::default()],
+            counts: &mut [Count::default()],
             record: if self.lists { Record::All(Vec::new()) } else { Record::Nothing },
             origin: self.network.statement.least,
             effort: Effort::default(),

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::lanes::{Lanes, Vectors, WithLanes};
 use super::*;
-use crate::batch::{KEPT, Tally};
+use super::{Count, KEPT};
 use crate::rng::Rng;
 use crate::stop::Stop;
 use crate::{Atom, Cond, Constraint, Expr, Givens, IntSet, Model, Solution, Strength, Var};
@@ -39,14 +39,14 @@ fn list(network: &Network, assumptions: &[Atom], threads: usize) -> Vec<Vec<i64>
 
 /// Each instance's count and kept solutions.
 fn answer(network: &Network, givens: &Givens, solutions: u64) -> Vec<(u64, Vec<u8>)> {
-    let mut tallies = vec![Tally { count: 0, cut_short: true }; givens.len()];
+    let mut counts = vec![Count { count: 0, cut_short: true }; givens.len()];
     let mut kept = vec![0; KEPT * givens.len() * network.vars()];
-    let sheet = Sheet { first: 0, tallies: &mut tallies, kept: &mut kept, origin: 0 };
+    let sheet = Sheet { first: 0, counts: &mut counts, kept: &mut kept, origin: 0 };
     let limits = Limits { solutions, ..Limits::NONE };
     network.answer(givens, sheet, limits, &Stop::default(), &mut Workspace::default()).unwrap();
-    assert!(tallies.iter().all(|tally| !tally.cut_short));
+    assert!(counts.iter().all(|found| !found.cut_short));
     let kept = kept.chunks(KEPT * network.vars()).map(<[u8]>::to_vec);
-    tallies.iter().map(|tally| tally.count).zip(kept).collect()
+    counts.iter().map(|found| found.count).zip(kept).collect()
 }
 
 fn brute_force(model: &Model) -> Vec<Vec<i64>> {

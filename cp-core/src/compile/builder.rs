@@ -13,8 +13,7 @@ use super::domains::{Domains, admitted};
 use super::formula::{Formula, tidy_clause};
 use super::meaning::Meanings;
 use super::operation::Operation;
-use crate::flat::{Posted, Primitive};
-use crate::kernel::{Atom, VarId, View};
+use crate::flat::{Atom, Posted, Primitive, VarId, View};
 use crate::{ConstraintId, IntSet, Strength};
 
 /// Up to this many values are ruled in or out one by one; more, by their bounds.

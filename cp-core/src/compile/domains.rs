@@ -2,7 +2,7 @@
 
 use std::ops::{Index, RangeInclusive};
 
-use crate::kernel::{Atom, Claim, VarId, View};
+use crate::flat::{Atom, Claim, VarId, View};
 use crate::{IntSet, MAX_VALUE, MIN_VALUE};
 
 /// The least and the greatest value of a term, which may pass 64 bits.

@@ -6,8 +6,7 @@ use super::Step;
 use super::domains::{Bounds, Domains, constant, narrow, preimage};
 use super::sum::{Sum, gcd};
 use crate::IntSet;
-use crate::flat::Linear;
-use crate::kernel::{Atom, VarId, View};
+use crate::flat::{Atom, Linear, VarId, View};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Formula {
@@ -49,12 +48,6 @@ impl Not for Formula {
 }
 
 impl Linear {
-    /// With both sides negated.
-    pub fn mirrored(mut self) -> Self {
-        self.terms.iter_mut().for_each(|term| term.1 = -term.1);
-        Self { terms: self.terms, constant: -self.constant }
-    }
-
     /// The inequality that holds exactly when this one does not.
     pub(super) fn exceeded(mut self) -> Self {
         self.constant += 1;

@@ -6,8 +6,7 @@ use super::domains::preimage;
 use super::formula::Formula;
 use super::operation::Operation;
 use super::sum::Sum;
-use crate::flat::Primitive;
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, Primitive, View};
 use crate::{IntSet, Strength};
 
 impl Builder<'_> {

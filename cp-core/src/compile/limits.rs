@@ -5,8 +5,7 @@ use super::domains::{Bounds, Domains};
 use super::flatten::flatten;
 use super::operation::Operation;
 use super::presolve::presolve;
-use crate::flat::{Flat, Image, Linear, Primitive};
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, Flat, Image, Linear, Primitive, View};
 use crate::{Error, IntSet, MAX_VALUE, MIN_VALUE, Model};
 
 /// Bounds may have to pass through several refused constraints in turn.

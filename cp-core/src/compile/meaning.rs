@@ -3,8 +3,7 @@
 use super::formula::Formula;
 use super::operation::Operation;
 use super::sum::Sum;
-use crate::flat::Linear;
-use crate::kernel::{Atom, Claim, VarId, View};
+use crate::flat::{Atom, Claim, Linear, VarId, View};
 use crate::{Cond, Expr, Var};
 
 /// By `VarId`. A helper has none if its constants pass 64 bits.

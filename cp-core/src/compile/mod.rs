@@ -11,8 +11,6 @@ mod operation;
 mod presolve;
 mod sum;
 
-pub(crate) use presolve::Recovery;
-
 pub(crate) use sum::gcd;
 
 use crate::flat::Flat;

@@ -4,8 +4,7 @@ use super::Step;
 use super::domains::{Bounds, Domains, clip, narrow};
 use super::sum::{Sum, exact};
 use crate::IntSet;
-use crate::flat::Matrix;
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, Matrix, View};
 use crate::model::eval::power;
 
 /// A scaled variable with up to this many values keeps the holes between them.

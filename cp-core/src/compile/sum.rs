@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::domains::{Bounds, Domains, narrow};
 use super::{Halt, Step};
-use crate::flat::Linear;
-use crate::kernel::{VarId, View};
+use crate::flat::{Linear, VarId, View};
 
 pub(super) fn exact<T>(value: Option<T>) -> Step<T> {
     value.ok_or(Halt::Overflow)

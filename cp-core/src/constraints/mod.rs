@@ -16,7 +16,8 @@ mod logic;
 mod ordering;
 mod scheduling;
 
-use self::custom::Custom;
+pub(crate) use custom::decide as custom_decision;
+
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, TrailedInt, Context, Kernel, Mode, Propagator, View};
 use crate::stop::Stop;
@@ -101,9 +102,7 @@ impl<'a> Poster<'a> {
             Primitive::Cardinality { terms, counts } => self.cardinality(terms, counts),
             Primitive::BinPacking { items, loads } => self.bin_packing(items, loads),
             Primitive::Lex { a, b, strict } => self.lex(a, b, *strict),
-            Primitive::Custom { terms, propagator } => {
-                self.propagator(Custom::new(terms, propagator.clone()))
-            }
+            Primitive::Custom { terms, propagator } => self.custom(terms, propagator.clone()),
             Primitive::ValuePrecedence { chain, terms } => self.value_precedence(chain, terms),
 
             // Scheduling, packing and routing.

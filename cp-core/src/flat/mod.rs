@@ -2,16 +2,18 @@
 //!
 //! `compile` makes it from a [`Model`](crate::Model), and each engine is built from it.
 
+mod atom;
 mod matrix;
 mod parts;
+mod recovery;
 
 use std::sync::Arc;
 
+pub(crate) use atom::{Atom, Claim, Signed, VarId, View};
 pub(crate) use matrix::Matrix;
 pub(crate) use parts::Part;
+pub(crate) use recovery::{Recovery, Undo};
 
-use crate::compile::Recovery;
-use crate::kernel::{Atom, VarId, View};
 use crate::model::Relation;
 use crate::{Automaton, ConstraintId, Expr, IntSet, Pick, Strength, Table, ValueOrder};
 
@@ -148,8 +150,34 @@ pub(crate) struct Posted {
 /// 2¹²⁶, so that no slack overflows 128 bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Linear {
-    pub terms: Vec<(i64, crate::kernel::Signed)>,
+    pub terms: Vec<(i64, Signed)>,
     pub constant: i128,
+}
+
+impl Linear {
+    /// `Σ weight · view` against `constant`, in normal form. The caller answers for the sum's size.
+    pub fn of_views(terms: impl IntoIterator<Item = (i64, View)>, constant: i64) -> Self {
+        let mut constant = i128::from(constant);
+        let mut weights = Vec::new();
+        for (weight, view) in terms {
+            constant -= i128::from(weight) * i128::from(view.offset);
+            weights.push((view.var(), view.signed.orient(weight)));
+        }
+        weights.sort_unstable();
+        weights.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
+            next.0 == kept.0
+        });
+        let terms = weights.into_iter().filter(|term| term.1 != 0);
+        let terms = terms.map(|(var, w)| if w > 0 { (w, var.plus()) } else { (-w, -var.plus()) });
+        Self { terms: terms.collect(), constant }
+    }
+
+    /// With both sides negated.
+    pub fn mirrored(mut self) -> Self {
+        self.terms.iter_mut().for_each(|term| term.1 = -term.1);
+        Self { terms: self.terms, constant: -self.constant }
+    }
 }
 
 /// Durations and demands are at least 0 if the guard holds. Every start, duration and demand, and

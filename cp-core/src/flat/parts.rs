@@ -1,7 +1,6 @@
 //! A walk over everything in a constraint that names a variable.
 
-use super::{FlatRectangle, FlatTask, Linear, Posted, Primitive};
-use crate::kernel::{Atom, VarId, View};
+use super::{Atom, FlatRectangle, FlatTask, Linear, Posted, Primitive, VarId, View};
 
 pub(crate) enum Part<'a> {
     View(&'a mut View),

@@ -4,7 +4,6 @@
 //! `decide`, `propagate`, `backtrack` and, when learning, the analysis of a conflict.
 
 mod analysis;
-mod atom;
 mod build;
 mod changes;
 mod clauses;
@@ -24,14 +23,14 @@ mod subproblem;
 pub(crate) mod trail;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use atom::{Atom, Claim, Signed, VarId, View};
-pub(crate) use context::{Context, Mode, TrailedInt};
+pub(crate) use context::{TrailedInt, Context, Mode};
 pub(crate) use domains::Domains;
 pub(crate) use literals::Lit;
 pub(crate) use past::Past;
 pub(crate) use propagator::{Conflict, Priority, Propagation, Propagator, Rule, Subscriptions};
 
 use crate::ConstraintId;
+pub(crate) use crate::flat::{Atom, Claim, Signed, VarId, View};
 use crate::stop::Stop;
 use clauses::Clauses;
 use edges::Edges;

@@ -2,7 +2,7 @@
 
 use super::LaneSearch;
 use crate::Error;
-use crate::batch::KEPT;
+use crate::bitset::KEPT;
 use crate::bitset::job::{Job, Record};
 use crate::bitset::lanes::{LaneSet, Lanes, each};
 use crate::bitset::network::Network;
@@ -112,15 +112,15 @@ impl<V: Lanes> LaneSearch<V> {
         self.busy &= !lanes;
         if run.lanes == 0 {
             self.running &= !(1 << at);
-            let tally = &mut job.tallies[run.instance - job.first];
-            (tally.count, tally.cut_short) = (run.solutions.min(job.limits.solutions), false);
+            let found = &mut job.counts[run.instance - job.first];
+            (found.count, found.cut_short) = (run.solutions.min(job.limits.solutions), false);
         }
     }
 
     pub(super) fn cut_short(&mut self, at: usize, job: &mut Job) {
         let Run { instance, lanes, solutions, .. } = self.runs[at];
         self.release(at, lanes, job);
-        job.tallies[instance - job.first].cut_short = solutions < job.limits.solutions;
+        job.counts[instance - job.first].cut_short = solutions < job.limits.solutions;
     }
 
     /// Gives idle lanes the subtrees and instances that wait.

@@ -7,7 +7,7 @@ use super::{Flattener, is_shared, sole_node};
 use crate::compile::Step;
 use crate::compile::formula::Formula;
 use crate::compile::sum::Sum;
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, View};
 use crate::model::expr::{Comparison, Node, Term};
 use crate::{Cond, Expr, IntSet};
 

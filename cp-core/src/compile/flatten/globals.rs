@@ -6,8 +6,7 @@ use super::Flattener;
 use crate::compile::formula::Formula;
 use crate::compile::sum::exact;
 use crate::compile::{Halt, Step};
-use crate::flat::{FlatRectangle, FlatTask, Primitive};
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, FlatRectangle, FlatTask, Primitive, View};
 use crate::model::constraint::Global;
 use crate::{Automaton, Expr, Rectangle, Table, Task};
 

@@ -8,8 +8,7 @@ use crate::compile::formula::Formula;
 use crate::compile::operation::Operation;
 use crate::compile::sum::Sum;
 use crate::compile::{Halt, Step};
-use crate::flat::Matrix;
-use crate::kernel::View;
+use crate::flat::{Matrix, View};
 use crate::model::expr::{Axis, Term};
 use crate::{Expr, IntSet};
 
@@ -56,7 +55,7 @@ impl Flattener<'_> {
             let used = (0..).zip(&places).filter_map(|(at, place)| place.and(Some(at)));
             index = match combined.as_view(&self.out.domains) {
                 Some(view) => view,
-                None => self.stand_in(combined, crate::kernel::Atom::TRUE, used.collect())?,
+                None => self.stand_in(combined, crate::flat::Atom::TRUE, used.collect())?,
             };
         }
         self.pace.spend(places.len())?;

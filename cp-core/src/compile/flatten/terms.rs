@@ -7,7 +7,7 @@ use crate::compile::Step;
 use crate::compile::formula::Formula;
 use crate::compile::operation::Operation;
 use crate::compile::sum::{Sum, exact};
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, View};
 use crate::model::expr::{Node, Term};
 use crate::{Cond, Expr, IntSet};
 

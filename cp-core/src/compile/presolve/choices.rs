@@ -9,8 +9,7 @@ use super::equivalences::as_link;
 use super::{Presolver, as_clause, is_live};
 use crate::compile::Step;
 use crate::compile::sum::gcd;
-use crate::flat::{Linear, Posted, Primitive};
-use crate::kernel::{Atom, Signed, VarId, View};
+use crate::flat::{Atom, Linear, Posted, Primitive, Signed, VarId, View};
 
 const LEAST_CHOICES: usize = 3;
 const MOST_CHOICES: usize = 1024;

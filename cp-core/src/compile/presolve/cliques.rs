@@ -3,13 +3,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
-use super::recovery::Repair;
 use super::{Presolver, as_clause};
 use crate::IntSet;
 use crate::compile::{Pace, Step};
-use crate::flat::{FlatTask, Linear, Primitive};
-use crate::kernel::{Atom, Signed, VarId, View};
+use crate::flat::{Atom, FlatTask, Linear, Primitive, Signed, Undo, VarId, View};
+use crate::graph::Graph;
 
 /// Smaller cliques do as well as pairs.
 const LEAST_CLIQUE: usize = 4;
@@ -210,7 +208,7 @@ impl Presolver<'_> {
         let (cliques, covered) = self.cliques(&edges, LEAST_CLIQUE)?;
         for order in orders.iter().zip(covered).filter(|pair| pair.1).flat_map(|pair| pair.0) {
             let posted = self.remove(order.at);
-            self.repairs.push(Repair::Escape(!posted.guard, posted.primitive.into()));
+            self.undos.push(Undo::Escape(!posted.guard, posted.primitive.into()));
         }
         self.heritage = (None, None);
         for clique in cliques {

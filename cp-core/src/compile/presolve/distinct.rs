@@ -8,8 +8,7 @@ use super::cliques::as_difference;
 use super::index::Lists;
 use super::{Presolver, is_live};
 use crate::compile::Step;
-use crate::flat::Primitive;
-use crate::kernel::{Atom, VarId};
+use crate::flat::{Atom, Primitive, VarId};
 
 /// How many of a variable's allDifferent constraints are consulted.
 const MOST_GROUPS: usize = 8;

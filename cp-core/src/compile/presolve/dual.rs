@@ -7,13 +7,11 @@ use super::duplicates::are_complementary;
 use super::functions::as_function;
 use super::index::Lists;
 use super::locks::{Locks, for_each_lock};
-use super::recovery::Repair;
 use super::{Presolver, is_live};
 use crate::Strength;
 use crate::compile::Step;
 use crate::compile::operation::Operation;
-use crate::flat::{Linear, Posted, Primitive};
-use crate::kernel::{Atom, Signed, VarId, View};
+use crate::flat::{Atom, Linear, Posted, Primitive, Signed, Undo, VarId, View};
 
 /// A Boolean's constraints are compared pair by pair only if there are at most this many pairs.
 const MOST_PAIRS: u32 = 256;
@@ -176,7 +174,7 @@ impl Dual<'_, '_> {
         for at in blocked {
             if is_live(&self.model.constraints[at]) {
                 let primitive = self.remove(at).primitive;
-                self.model.repairs.push(Repair::Escape(escape, primitive.into()));
+                self.model.undos.push(Undo::Escape(escape, primitive.into()));
             }
         }
         self.model.pace.spend(work)
@@ -195,7 +193,7 @@ impl Dual<'_, '_> {
             self.remove(at);
             self.model.add(Atom::TRUE, Primitive::LinearLe(linear.clone()));
             self.locks.enter_new(&mut self.model.constraints);
-            self.model.repairs.push(Repair::Solve(x, linear));
+            self.model.undos.push(Undo::Solve(x, linear));
             self.relaxed.push(x);
         }
     }
@@ -230,10 +228,11 @@ impl Dual<'_, '_> {
             Operation::Abs(a) if may_fall => vec![*a, -*a],
             _ => return Ok(()),
         };
+        let function = self.model.constraints[at].primitive.clone();
         self.remove(at);
         floors.into_iter().for_each(|floor| self.model.add_order(floor, result));
         self.locks.enter_new(&mut self.model.constraints);
-        self.model.repairs.push(Repair::Compute(result, operation));
+        self.model.undos.push(Undo::Compute(result, function.into()));
         Ok(())
     }
 }

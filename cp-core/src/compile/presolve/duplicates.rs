@@ -6,8 +6,7 @@ use rustc_hash::FxHasher;
 
 use super::{MODEST_VALUE, Presolver, is_live};
 use crate::compile::Step;
-use crate::flat::{Linear, Posted, Primitive};
-use crate::kernel::{Atom, Signed, View};
+use crate::flat::{Atom, Linear, Posted, Primitive, Signed, View};
 
 /// Each constraint is compared with this many of those like it.
 const MOST_COMPARED: usize = 12;

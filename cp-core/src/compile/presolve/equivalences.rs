@@ -5,13 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
 use super::index::Numbering;
-use super::recovery::Repair;
 use super::{Presolver, is_live};
 use crate::compile::{Halt, Step};
-use crate::flat::{Image, Part, Posted, Primitive};
-use crate::kernel::{Atom, VarId};
+use crate::flat::{Atom, Image, Part, Posted, Primitive, Undo, VarId};
+use crate::graph::Graph;
 
 /// The two atoms that a link makes equivalent.
 pub(super) fn as_link(posted: &Posted) -> Option<(Atom, Atom)> {
@@ -139,14 +137,14 @@ impl Presolver<'_> {
             if is_spare(var) && boolean.admits(low) != boolean.admits(high) {
                 let atom = if boolean.admits(high) { atom } else { !atom };
                 meanings[var.index()] = Some(atom);
-                self.repairs.push(Repair::Boolean { var, low, atom });
+                self.undos.push(Undo::Boolean { var, low, atom });
                 self.remove(at);
             }
         }
         for image in self.flat.images_mut() {
             let Some(atom) = meanings[image.var().index()] else { continue };
-            let (Image::View(crate::kernel::View { signed, .. })
-            | Image::Truth(Atom { signed, .. })) = *image;
+            let (Image::View(crate::flat::View { signed, .. }) | Image::Truth(Atom { signed, .. })) =
+                *image;
             *image = Image::Truth(if signed.is_negated() { !atom } else { atom });
         }
         Ok(())

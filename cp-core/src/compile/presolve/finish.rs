@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use super::recovery::{Recovery, Repair};
 use super::{Presolver, compose, is_live, transfer};
 use crate::compile::Step;
 use crate::compile::builder::odd_clauses;
 use crate::compile::domains::constant;
-use crate::flat::{Flat, Image, Part, Posted, Primitive};
-use crate::kernel::{Atom, VarId, View};
+use crate::flat::{Atom, Flat, Image, Part, Posted, Primitive, Recovery, Undo, VarId, View};
 
 impl Presolver<'_> {
     pub(super) fn finish(mut self) -> Flat {
         let is_kept = self.kept_vars();
-        let Self { mut flat, domains, mut constraints, repairs, .. } = self;
+        let Self { mut flat, domains, mut constraints, undos, .. } = self;
         let vars = (0..domains.len() as u32).map(VarId);
         let default = |var: VarId| domains[var].next_from(0).unwrap_or(domains.max(var));
         let defaults: Vec<i64> = vars.clone().map(default).collect();
@@ -46,12 +44,10 @@ impl Presolver<'_> {
             flat.meanings = old_vars.iter().map(meaning).collect();
         }
         // The images already follow aliases and links.
-        let is_in_images =
-            |step: &Repair| matches!(step, Repair::Copy(..) | Repair::Boolean { .. });
-        if !repairs.iter().all(is_in_images) {
+        let is_in_images = |step: &Undo| matches!(step, Undo::Copy(..) | Undo::Boolean { .. });
+        if !undos.iter().all(is_in_images) {
             let model_var_count = flat.model_vars.len();
-            flat.recovery =
-                Some(Arc::new(Recovery { old_vars, defaults, repairs, model_var_count }));
+            flat.recovery = Some(Arc::new(Recovery { old_vars, defaults, undos, model_var_count }));
         }
         let domains = domains.into_sets().into_iter().zip(is_kept);
         let domains = domains.filter_map(|(domain, is_kept)| is_kept.then_some(domain)).collect();

@@ -7,8 +7,7 @@ use crate::compile::formula::Formula;
 use crate::compile::operation::{Operation, reachable};
 use crate::compile::sum::Sum;
 use crate::compile::{Halt, Step};
-use crate::flat::Primitive;
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, Primitive, View};
 
 /// The function and its result, if it is one of those that presolve understands.
 pub(super) fn as_function(primitive: &Primitive) -> Option<(Operation, View)> {

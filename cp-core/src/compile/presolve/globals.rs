@@ -4,8 +4,7 @@ use super::Presolver;
 use super::revise::Revised;
 use crate::IntSet;
 use crate::compile::Halt;
-use crate::flat::{FlatTask, Primitive};
-use crate::kernel::{Atom, VarId, View};
+use crate::flat::{Atom, FlatTask, Primitive, VarId, View};
 
 impl Presolver<'_> {
     pub(super) fn revise_all_different(&mut self, mut terms: Vec<View>, except: IntSet) -> Revised {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::kernel::Atom;
+use crate::flat::Atom;
 
 /// For each key, a list of constraints that can only grow, newest first.
 #[derive(Default)]

@@ -1,11 +1,9 @@
 //! Substitutes a variable that one equation defines into the one other linear that uses it.
 
-use super::recovery::Repair;
 use super::{MODEST_TOTAL_WEIGHT, Presolver, is_live};
 use crate::Strength;
 use crate::compile::Step;
-use crate::flat::{Linear, Posted, Primitive};
-use crate::kernel::{Atom, Signed};
+use crate::flat::{Atom, Linear, Posted, Primitive, Signed, Undo};
 
 /// Each pass opens one more level of nested sums.
 const MOST_LEVELS: usize = 3;
@@ -63,7 +61,7 @@ impl Presolver<'_> {
             }
         }
 
-        let (before, mut is_rewritten) = (self.repairs.len(), vec![false; self.constraints.len()]);
+        let (before, mut is_rewritten) = (self.undos.len(), vec![false; self.constraints.len()]);
         for at in 0..self.constraints.len() {
             self.pace.spend(1)?;
             let Some(user) = linear_of(&mut self.constraints[at]) else { continue };
@@ -87,7 +85,7 @@ impl Presolver<'_> {
                 .into_iter()
                 .for_each(|slot| std::mem::swap(slot, &mut user));
         }
-        Ok(self.repairs.len() > before)
+        Ok(self.undos.len() > before)
     }
 
     /// Whether the equation gives `x`, whose weight is 1, a value in its domain whatever the rest are.
@@ -130,7 +128,7 @@ impl Presolver<'_> {
         }
         user.terms.extend(equation.terms.iter().map(|&(inner, y)| (weight * inner, y)));
         user.constant += i128::from(weight) * equation.constant;
-        self.repairs.push(Repair::Solve(-x, equation));
+        self.undos.push(Undo::Solve(-x, equation));
         self.remove(definition);
         true
     }

@@ -5,8 +5,7 @@ use super::revise::Revised;
 use crate::compile::Step;
 use crate::compile::domains::{Domains, narrow};
 use crate::compile::formula::Formula;
-use crate::flat::{Linear, Primitive};
-use crate::kernel::{Atom, Signed, View};
+use crate::flat::{Atom, Linear, Primitive, Signed, View};
 
 /// At most one of this many Booleans is quicker as a clause for each pair.
 const MOST_PAIRED_BOOLEANS: usize = 4;

@@ -2,8 +2,7 @@
 
 use super::index::Lists;
 use super::is_live;
-use crate::flat::{Part, Posted, Primitive};
-use crate::kernel::{Atom, Claim, Signed, VarId};
+use crate::flat::{Atom, Claim, Part, Posted, Primitive, Signed, VarId};
 
 pub(super) fn for_each_lock(posted: &mut Posted, mut lock: impl FnMut(Signed)) {
     let mut wants = |atom: Atom, is_monotone: bool| {

@@ -9,12 +9,10 @@ mod equivalences;
 mod finish;
 mod functions;
 mod globals;
-mod graph;
 mod index;
 mod intermediates;
 mod linear;
 mod locks;
-mod recovery;
 mod refute;
 mod resolution;
 mod revise;
@@ -23,15 +21,11 @@ mod subsumption;
 mod tests;
 mod unfold;
 
-pub(crate) use recovery::Recovery;
-
 use super::domains::{Bounds, Domains, admitted, clip, preimage};
 use super::formula::Formula;
 use super::{Halt, Pace, Settings, Step};
-use crate::flat::{Flat, Image, Part, Posted, Primitive};
-use crate::kernel::{Atom, Claim, VarId, View};
+use crate::flat::{Atom, Claim, Flat, Image, Part, Posted, Primitive, Undo, VarId, View};
 use crate::{ConstraintId, IntSet, Strength};
-use recovery::Repair;
 
 /// Each round of the passes that feed one another finds much less than the one before.
 const MOST_ROUNDS: usize = 4;
@@ -51,7 +45,7 @@ struct Presolver<'a> {
     aliases: Vec<View>,
     may_alias: bool,
     /// How to undo each step that removed a variable or admitted new solutions.
-    repairs: Vec<Repair>,
+    undos: Vec<Undo>,
     /// Counts the changes. A constraint is stale if one of its variables changed after its revision.
     clock: u64,
     /// When the last sweep began.
@@ -78,7 +72,7 @@ pub(super) fn presolve(mut flat: Flat, settings: &Settings) -> Flat {
                 .images_mut()
                 .all(|image| !matches!(image, Image::View(v) if !has_modest_offset(v)))
             && flat.goals.iter().all(has_modest_offset),
-        repairs: Vec::new(),
+        undos: Vec::new(),
         clock: 1,
         settled_at: 0,
         sweeps_allowed: revise::MOST_SWEEPS,
@@ -287,7 +281,7 @@ impl Presolver<'_> {
         self.restrict(kept, &self.domains.values(lost))?;
         let alias = compose(lost.signed.into(), kept.plus(-lost.offset));
         self.aliases[var.index()] = alias;
-        self.repairs.push(Repair::Copy(var, alias));
+        self.undos.push(Undo::Copy(var, alias));
         self.changed_at[var.index()] = self.tick();
         Ok(true)
     }

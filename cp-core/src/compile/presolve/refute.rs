@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::Presolver;
-use super::graph::Graph;
 use crate::compile::sum::gcd;
 use crate::compile::{Halt, Step};
-use crate::flat::{Linear, Primitive};
-use crate::kernel::{Atom, VarId};
+use crate::flat::{Atom, Linear, Primitive, VarId};
+use crate::graph::Graph;
 
 /// The search for a cycle gives up after looking at each edge this often.
 const MOST_VISITS_PER_EDGE: usize = 16;

@@ -3,12 +3,10 @@
 //! A guarded linear counts as a clause of `¬guard` and the comparison.
 
 use super::index::Lists;
-use super::recovery::Repair;
 use super::{Presolver, as_clause, is_live};
 use crate::compile::Step;
 use crate::compile::formula::tidy_clause;
-use crate::flat::{Posted, Primitive};
-use crate::kernel::{Atom, VarId};
+use crate::flat::{Atom, Posted, Primitive, Undo, VarId};
 
 const MOST_PAIRS: usize = 36;
 const LONGEST_RESOLVENT: usize = 12;
@@ -115,7 +113,7 @@ impl Presolver<'_> {
         for (escape, places) in [(top, rising), (!top, falling)] {
             for at in places {
                 let primitive = self.remove(at).primitive;
-                self.repairs.push(Repair::Escape(escape, primitive.into()));
+                self.undos.push(Undo::Escape(escape, primitive.into()));
             }
         }
         for Posted { primitive, guard, strength, origin } in resolvents {

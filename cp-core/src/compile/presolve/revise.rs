@@ -5,8 +5,7 @@ use crate::IntSet;
 use crate::compile::domains::admitted;
 use crate::compile::formula::{Formula, tidy_clause};
 use crate::compile::{Halt, Step};
-use crate::flat::{Linear, Part, Posted, Primitive};
-use crate::kernel::{Atom, View};
+use crate::flat::{Atom, Linear, Part, Posted, Primitive, View};
 
 /// Bounds can creep one step at a time for ever. The engine carries on from wherever this stops.
 pub(super) const MOST_SWEEPS: usize = 24;
@@ -86,7 +85,7 @@ impl Presolver<'_> {
             *constant -= i128::from(*weight) * i128::from(view.offset);
             *x = view.signed;
         }
-        terms.retain(|term| term.1.var() != crate::kernel::VarId::ZERO);
+        terms.retain(|term| term.1.var() != crate::flat::VarId::ZERO);
         terms.sort_unstable_by_key(|term| term.1.var());
         terms.dedup_by(|(weight, x), kept| {
             let is_repeat = x.var() == kept.1.var();

@@ -3,8 +3,7 @@
 use super::index::{Lists, Numbering};
 use super::{Presolver, as_clause};
 use crate::compile::Step;
-use crate::flat::Primitive;
-use crate::kernel::Atom;
+use crate::flat::{Atom, Primitive};
 
 /// Longer clauses seldom lie within another.
 const LONGEST_SUBSUMER: usize = 8;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::compile::{Settings, compile};
-use crate::flat::{Flat, Image, Primitive};
-use crate::kernel::Atom;
+use crate::flat::{Atom, Flat, Image, Primitive};
 use crate::stop::Stop;
 use crate::{Branch, Cond, Constraint, Expr, Model};
 

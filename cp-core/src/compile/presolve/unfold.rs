@@ -2,13 +2,10 @@
 //! about `a`, or compare `x` with `y`, instead, and nothing has to keep its bounds up to date.
 
 use super::index::Lists;
-use super::recovery::Repair;
 use super::{Presolver, as_clause};
 use crate::compile::Step;
 use crate::compile::formula::Formula;
-use crate::compile::operation::Operation;
-use crate::flat::{Linear, Primitive};
-use crate::kernel::{Atom, Claim, Signed, VarId, View};
+use crate::flat::{Atom, Claim, Linear, Primitive, Signed, Undo, VarId, View};
 
 const MOST_CLAUSES: usize = 4;
 const MOST_GAPS: usize = 2;
@@ -65,8 +62,8 @@ impl Presolver<'_> {
         if sizes.min() < Some(0) || !self.domains.values(a).difference(&allowed).is_empty() {
             return None;
         }
-        self.remove(at);
-        self.repairs.push(Repair::Compute(result, Operation::Abs(a)));
+        let function = self.remove(at).primitive;
+        self.undos.push(Undo::Compute(result, function.into()));
         for at in clauses {
             let Primitive::Clause(atoms) = self.remove(at).primitive else { continue };
             let mut clauses = vec![Vec::new()];
@@ -101,7 +98,7 @@ impl Presolver<'_> {
         let (equation, mut rest) = (linear.clone(), linear.clone());
         rest.terms.retain(|term| term.1 != x);
         self.remove(at);
-        self.repairs.push(Repair::Solve(x, equation));
+        self.undos.push(Undo::Solve(x, equation));
 
         let mut clauses: Vec<Vec<Atom>> = (clauses.into_iter())
             .filter_map(|at| as_clause(&self.remove(at)).map(<[Atom]>::to_vec))

@@ -1,6 +1,7 @@
 //! Small things that several propagators need.
 
 pub(super) mod backoff;
+pub(super) mod log;
 pub(super) mod sparse_set;
 mod values;
 

@@ -19,26 +19,6 @@ use crate::constraints::common::clamp;
 use crate::flat::Linear;
 use crate::kernel::{Atom, Signed, View};
 
-impl Linear {
-    /// `Σ weight · view` against `constant`, in normal form. The caller answers for the sum's size.
-    pub fn of_views(terms: impl IntoIterator<Item = (i64, View)>, constant: i64) -> Self {
-        let mut constant = i128::from(constant);
-        let mut weights = Vec::new();
-        for (weight, view) in terms {
-            constant -= i128::from(weight) * i128::from(view.offset);
-            weights.push((view.var(), view.signed.orient(weight)));
-        }
-        weights.sort_unstable();
-        weights.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
-        });
-        let terms = weights.into_iter().filter(|term| term.1 != 0);
-        let terms = terms.map(|(var, w)| if w > 0 { (w, var.plus()) } else { (-w, -var.plus()) });
-        Self { terms: terms.collect(), constant }
-    }
-}
-
 const LONGEST_SUM: usize = 100;
 
 impl Poster<'_> {

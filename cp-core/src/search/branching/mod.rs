@@ -119,10 +119,10 @@ impl Brancher {
             (left > 0).then(|| (index, stage.terms.len() - left))
         })?;
         if let Stage { terms, custom: Some(custom), .. } = &self.stages[index]
-            && let Some(fact) = custom.decide(&custom::Domains { terms, domains: cx })
-            && !Image::Truth(fact.atom(terms)).is_fixed(cx)
+            && let Some(atom) = crate::constraints::custom_decision(&**custom, terms, cx)
+            && !Image::Truth(atom).is_fixed(cx)
         {
-            return Some(fact.atom(terms));
+            return Some(atom);
         }
         let term = self.pick(index, skipped, problem, cx);
         Some(term.first_try(self.stages[index].value, kernel, &mut self.rng))

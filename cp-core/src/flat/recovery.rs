@@ -1,13 +1,11 @@
-//! Turns a solution of the presolved model back into one of the model as it was flattened.
+//! Postsolve: turns a solution of the presolved model back into one of the model as it was flattened.
 
-use crate::compile::operation::Operation;
-use crate::flat::{Image, Linear, Primitive};
-use crate::kernel::{Atom, Signed, VarId, View};
+use super::{Atom, Image, Linear, Primitive, Signed, VarId, View};
 
 /// Mends a solution of the model after one step of presolve, to suit the model before it. No goal
 /// gets worse.
 #[derive(Debug)]
-pub(super) enum Repair {
+pub(crate) enum Undo {
     Copy(VarId, View),
     /// The variable is `low + 1` if the atom holds, and else `low`.
     Boolean {
@@ -17,7 +15,8 @@ pub(super) enum Repair {
     },
     /// The term, whose weight is 1, takes the value that makes the two sides equal.
     Solve(Signed, Linear),
-    Compute(View, Operation),
+    /// The view, which is the function's result, takes its value.
+    Compute(View, Box<Primitive>),
     /// Unless the clause or the linear holds, the Boolean's atom is made true.
     Escape(Atom, Box<Primitive>),
 }
@@ -25,11 +24,11 @@ pub(super) enum Repair {
 #[derive(Debug)]
 pub(crate) struct Recovery {
     /// What each variable was numbered before presolve.
-    pub(super) old_vars: Vec<VarId>,
+    pub old_vars: Vec<VarId>,
     /// By old `VarId`: a value from its last domain.
-    pub(super) defaults: Vec<i64>,
-    pub(super) repairs: Vec<Repair>,
-    pub(super) model_var_count: usize,
+    pub defaults: Vec<i64>,
+    pub undos: Vec<Undo>,
+    pub model_var_count: usize,
 }
 
 fn set(values: &mut [i64], view: View, value: i64) {
@@ -54,20 +53,20 @@ fn holds(primitive: &Primitive, values: &[i64]) -> bool {
 }
 
 /// The result's domain held every value of the function, so nothing here overflows.
-fn compute(operation: &Operation, values: &[i64]) -> i64 {
+fn compute(function: &Primitive, values: &[i64]) -> i64 {
     let of = |view: &View| Image::View(*view).value(values);
-    match operation {
-        Operation::Times(a, b) => of(a) * of(b),
-        Operation::Div(a, b) => of(a) / of(b),
-        Operation::Mod(a, b) => of(a) % of(b),
-        Operation::Abs(a) => of(a).abs(),
-        Operation::Max(terms) => terms.iter().map(of).fold(i64::MIN, i64::max),
-        Operation::Element(index, array) => of(&array[of(index) as usize]),
+    match function {
+        Primitive::Times { a, b, .. } => of(a) * of(b),
+        Primitive::Div { a, b, .. } => of(a) / of(b),
+        Primitive::Mod { a, b, .. } => of(a) % of(b),
+        Primitive::Abs { a, .. } => of(a).abs(),
+        Primitive::Max { terms, .. } => terms.iter().map(of).fold(i64::MIN, i64::max),
+        Primitive::Element { index, array, .. } => of(&array[of(index) as usize]),
         _ => unreachable!("no other function is removed"),
     }
 }
 
-impl Repair {
+impl Undo {
     fn apply(&self, values: &mut [i64]) {
         let (view, value) = match self {
             Self::Copy(var, view) => ((*var).into(), Image::View(*view).value(values)),
@@ -78,7 +77,7 @@ impl Repair {
                 values[x.var().index()] = 0;
                 ((*x).into(), (linear.constant - left_side(linear, values)) as i64)
             }
-            Self::Compute(result, operation) => (*result, compute(operation, values)),
+            Self::Compute(result, function) => (*result, compute(function, values)),
             Self::Escape(_, primitive) if holds(primitive, values) => return,
             Self::Escape(atom, _) => (atom.signed.into(), atom.value),
         };
@@ -92,7 +91,7 @@ impl Recovery {
         for (old, &value) in self.old_vars.iter().zip(flat_values) {
             values[old.index()] = value;
         }
-        self.repairs.iter().rev().for_each(|repair| repair.apply(&mut values));
+        self.undos.iter().rev().for_each(|undo| undo.apply(&mut values));
         values[1..=self.model_var_count].to_vec()
     }
 }

@@ -1,7 +1,7 @@
 //! A directed graph, and its strongly connected components.
 
 /// Edges grouped by the node that they leave. Each carries a label.
-pub(super) struct Graph<L> {
+pub(crate) struct Graph<L> {
     starts: Vec<u32>,
     edges: Vec<(u32, L)>,
 }
