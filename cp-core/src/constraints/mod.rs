@@ -19,7 +19,7 @@ mod scheduling;
 pub(crate) use custom::decide as custom_decision;
 
 use crate::flat::{Flat, Posted, Primitive};
-use crate::kernel::{Atom, TrailedInt, Context, Kernel, Mode, Propagator, View};
+use crate::kernel::{Atom, Context, Kernel, Mode, Propagator, TrailedInt, View};
 use crate::stop::Stop;
 use crate::{ConstraintId, IntSet, Strength};
 

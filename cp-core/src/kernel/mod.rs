@@ -23,7 +23,7 @@ mod subproblem;
 pub(crate) mod trail;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use context::{TrailedInt, Context, Mode};
+pub(crate) use context::{Context, Mode, TrailedInt};
 pub(crate) use domains::Domains;
 pub(crate) use literals::Lit;
 pub(crate) use past::Past;

@@ -3,8 +3,8 @@
 use super::board::Board;
 use super::branching::Brancher;
 use super::problem::values;
+use crate::constraints;
 use crate::kernel::{Atom, Kernel, Mode};
-use crate::post;
 
 /// The search for a witness gives up after this many nodes.
 const NODES: usize = 2_000;

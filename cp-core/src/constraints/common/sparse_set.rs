@@ -1,7 +1,7 @@
 //! A shrinking set of the numbers `0..len`, which backtracking restores by one trailed integer.
 
 use crate::constraints::Poster;
-use crate::kernel::{TrailedInt, Context};
+use crate::kernel::{Context, TrailedInt};
 
 /// The members come first in `items`. A removal swaps one to just behind them.
 pub(crate) struct SparseSet {

@@ -5,8 +5,8 @@ mod diagram;
 mod layered_graph;
 
 use self::compact_table::CompactTable;
+use self::diagram::Diagram;
 use self::layered_graph::LayeredGraph;
-use super::diagram::Diagram;
 use crate::constraints::Poster;
 use crate::kernel::View;
 use crate::{Automaton, Strength, Table};

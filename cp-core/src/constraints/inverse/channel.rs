@@ -2,7 +2,7 @@
 
 use crate::constraints::Poster;
 use crate::constraints::common::ones;
-use crate::kernel::{TrailedInt, Context, Propagation, Propagator, Rule, Subscriptions, View};
+use crate::kernel::{Context, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View};
 
 pub(crate) struct Inverse {
     /// `f`, then `g`.

@@ -222,7 +222,7 @@ impl Poster<'_> {
 
 #[cfg(test)]
 mod tests {
-    use self::tasks::cases::{peak, size, tasks};
+    use super::tasks::cases::{peak, size, tasks};
     use crate::constraints::Poster;
     use crate::constraints::harness::{self, Values};
     use crate::flat::Primitive;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{improvers, neighbourhoods};
 use crate::compile::{Settings, compile};
+use crate::constraints;
 use crate::flat::Flat;
 use crate::kernel::{Atom, Mode, View};
-use crate::post;
 use crate::rng::Rng;
 use crate::stop::Stop;
 use crate::{Cond, Constraint, Expr, Model, Solver, Table, Task};

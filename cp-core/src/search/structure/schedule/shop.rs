@@ -3,9 +3,9 @@
 
 use super::layout::{LONGEST, Layout};
 use super::links::{Arcs, Link, reversed, topological_order};
+use crate::constraints;
 use crate::flat::{Flat, FlatTask};
 use crate::kernel::{Atom, Kernel, Mode, View};
-use crate::post;
 use crate::stop::Stop;
 
 /// One way to do an operation.
