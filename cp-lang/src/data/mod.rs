@@ -38,11 +38,7 @@ pub(crate) type Decoded = (Layer, Result<Source, Diagnostic>);
 
 impl Input {
     pub fn decode(self) -> Decoded {
-        let bytes = match self.layer {
-            Layer::Table(_) => table::recode_legacy(self.bytes),
-            _ => self.bytes,
-        };
-        (self.layer, decode(&self.name, bytes))
+        (self.layer, decode(&self.name, self.bytes))
     }
 }
 

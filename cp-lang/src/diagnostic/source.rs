@@ -23,23 +23,15 @@ impl Source {
         Self(Arc::new(contents))
     }
 
-    /// Decodes a file's bytes: UTF-8 or UTF-16, with or without a byte-order mark.
+    /// Decodes a file's bytes: UTF-8, UTF-16, UTF-32 or Windows-1252.
     pub fn from_bytes(
         name: impl Into<String>,
         bytes: impl Into<Vec<u8>>,
     ) -> Result<Self, Diagnostic> {
-        let bytes = bytes.into();
-        let decoded = match utf16_order(&bytes) {
-            Some(unit) => decode_utf16(&bytes, unit),
-            None => String::from_utf8(bytes).map_err(|error| {
-                let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
-                (text, error.utf8_error().valid_up_to())
-            }),
-        };
-        match decoded {
-            Ok(text) => Ok(Self::new(name, tidy(text))),
-            Err((text, at)) => Err(Diagnostic::error("this is not UTF-8 or UTF-16 text")
-                .at(&Self::new(name, text), at..at)
+        match cp_text::decode(&bytes.into()) {
+            Some(text) => Ok(Self::new(name, tidy(text))),
+            None => Err(Diagnostic::error("this is not text, or its encoding is damaged")
+                .at(&Self::new(name, ""), 0..0)
                 .with_help("save the file as plain text in UTF-8")),
         }
     }
@@ -63,7 +55,7 @@ impl Source {
     }
 
     /// The start of the character that holds the byte.
-    pub(super) fn boundary(&self, offset: usize) -> usize {
+    pub(crate) fn boundary(&self, offset: usize) -> usize {
         let text = self.text();
         (0..=offset.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
     }
@@ -79,30 +71,6 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Source").field(&self.name()).finish()
-    }
-}
-
-type Unit = fn([u8; 2]) -> u16;
-
-/// How to read the bytes as UTF-16, if a mark or the zero half of the first character says so.
-fn utf16_order(bytes: &[u8]) -> Option<Unit> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
-}
-
-/// The text, or as much of it as is sound and that part's length.
-fn decode_utf16(bytes: &[u8], unit: Unit) -> Result<String, (String, usize)> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text: String =
-        char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
-    let length = text.len();
-    if rest.is_empty() && text.encode_utf16().count() == pairs.len() {
-        Ok(text)
-    } else {
-        Err((text, length))
     }
 }
 

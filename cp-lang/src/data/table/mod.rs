@@ -11,19 +11,7 @@ use layout::{MOST_TITLES, Sides};
 use super::{Element, Grow, Wanted};
 use crate::diagnostic::words::{count, quote};
 use crate::value::{Names, Value};
-use crate::{Axis, Diagnostic, Loader, Source};
-
-/// Turns Windows-1252, in which spreadsheets save plain "CSV", into UTF-8. Other text is kept.
-pub(super) fn recode_legacy(bytes: Vec<u8>) -> Vec<u8> {
-    const FROM_128: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let has_utf8 = || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    if bytes.len() > Loader::MAX_FILE_SIZE || bytes.is_ascii() || bytes.contains(&0) || has_utf8() {
-        return bytes;
-    }
-    let special: Vec<char> = FROM_128.chars().collect();
-    let recode = |byte: u8| special.get(usize::from(byte).wrapping_sub(128)).copied();
-    bytes.into_iter().map(|byte| recode(byte).unwrap_or(byte.into())).collect::<String>().into()
-}
+use crate::{Axis, Diagnostic, Source};
 
 pub(super) fn value(
     source: &Source,
