@@ -8,6 +8,7 @@ use std::{env, thread};
 
 use clap::{Parser, ValueEnum};
 use cp_core::{Engine, Options, SearchMode, Strength};
+use cp_workbench::Effort;
 
 use crate::show::printable;
 use crate::{duration, interrupt};
@@ -83,6 +84,20 @@ impl EffortArgs {
         match self.deadline() {
             Some(end) => options.time_limit(end.saturating_duration_since(Instant::now())),
             None => options,
+        }
+    }
+
+    /// The same, for a question that may take several searches.
+    pub fn effort(&self) -> Effort {
+        self.with(|options| options)
+    }
+
+    /// The same, with more options.
+    pub fn with(&self, more: impl FnOnce(Options) -> Options) -> Effort {
+        let effort = Effort::from(more(self.options())).interrupt(interrupt::flag());
+        match self.deadline() {
+            Some(end) => effort.time_left(move || end.saturating_duration_since(Instant::now())),
+            None => effort,
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub use cp_workbench::text::duration as show;
+
 /// Reads `500ms`, `10s`, `1.5m` or `2h`. A bare number is in seconds.
 pub fn parse(text: &str) -> Result<Duration, String> {
     let text = text.trim();
@@ -16,17 +18,6 @@ pub fn parse(text: &str) -> Result<Duration, String> {
     (number.trim().parse::<f64>().ok().zip(seconds_per_unit))
         .and_then(|(number, unit)| Duration::try_from_secs_f64(number * unit).ok())
         .ok_or_else(|| "expected a length of time such as 500ms, 10s or 2m".into())
-}
-
-/// Writes a duration to two or three figures.
-pub fn show(duration: Duration) -> String {
-    let (seconds, whole) = (duration.as_secs_f64(), duration.as_secs());
-    match seconds {
-        ..0.01 => format!("{:.1} ms", seconds * 1e3),
-        ..1.0 => format!("{:.0} ms", seconds * 1e3),
-        ..60.0 => format!("{seconds:.1} s"),
-        _ => format!("{} min {} s", whole / 60, whole % 60),
-    }
 }
 
 #[cfg(test)]

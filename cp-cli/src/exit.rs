@@ -11,7 +11,7 @@ use cp_core::Status;
 use cp_lang::{Diagnostic, Diagnostics};
 
 use crate::args::STARTED;
-use crate::output::{Output, Palette};
+use crate::output::{self, Output};
 use crate::show;
 
 /// The exit codes, which scripts depend on.
@@ -70,7 +70,7 @@ impl Failure {
 
     /// Tells the user, on standard error.
     pub fn report(&self) -> Exit {
-        let error = Palette::stderr().bad("error");
+        let error = output::stderr_palette().bad("error");
         // Any message may quote a file's name or its contents.
         let lines = |text: &str| text.lines().map(show::printable).collect::<Vec<_>>().join("\n");
         let (text, exit) = match self {
@@ -107,9 +107,19 @@ impl From<cp_core::Error> for Failure {
     }
 }
 
+impl From<cp_workbench::Error> for Failure {
+    fn from(error: cp_workbench::Error) -> Self {
+        match error {
+            cp_workbench::Error::Input(diagnostics) => diagnostics.into(),
+            cp_workbench::Error::Internal(fault) => Self::Internal(fault),
+            _ => Self::Report(error.to_string()),
+        }
+    }
+}
+
 impl From<Diagnostics> for Failure {
     fn from(diagnostics: Diagnostics) -> Self {
-        Self::Report(diagnostics.render(Palette::stderr().colour))
+        Self::Report(diagnostics.render(output::stderr_palette().has_colour()))
     }
 }
 

@@ -10,17 +10,15 @@ mod explain;
 mod files;
 mod fzn;
 mod interrupt;
+mod live;
 mod load;
 mod minizinc;
 mod output;
-mod page;
-mod problem;
 mod show;
 mod solve;
 mod stream;
 mod sudoku;
 mod trace;
-mod words;
 
 use std::process::ExitCode;
 

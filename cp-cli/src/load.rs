@@ -1,40 +1,77 @@
 //! From the files named on the command line to a model.
-//!
-//! What is loaded is leaked: freeing a big model takes longer than ending the process.
 
 use std::io::{self, Write};
+use std::mem;
 use std::path::Path;
 
-use cp_lang::{FlatZinc, Loader, Program, Source};
+use cp_lang::{FlatZinc, Loader, Source};
+use cp_workbench::solve::NotStarted;
+use cp_workbench::{Candidate, Problem};
 
-use crate::args::ModelArgs;
-use crate::exit::Failure;
+use crate::args::{EffortArgs, ModelArgs, STARTED};
+use crate::exit::{Exit, Failure};
 use crate::files::{self, has_extension};
-use crate::output::Palette;
+use crate::interrupt;
+use crate::output::{self, Output};
 
 /// Spans count bytes in 32 bits.
 const MAX_FLATZINC_SIZE: usize = u32::MAX as usize;
 
-pub fn is_flatzinc(path: &Path) -> bool {
+/// Loads something, unless the time limit or a signal comes first and ends the program.
+pub fn in_time<T>(args: &EffortArgs, as_json: bool, load: impl FnOnce() -> T) -> T {
+    let effort = args.effort();
+    let last_words =
+        move |out: &mut Output| out.report(&NotStarted::new(&effort, STARTED.elapsed()), as_json);
+    interrupt::watch(args.deadline(), Exit::Limit, last_words, load)
+}
+
+/// Loads a model in either language.
+pub fn problem(args: &ModelArgs) -> Result<Problem, Failure> {
+    if !is_flatzinc(&args.model) {
+        ron(args)
+    } else if args.data.is_empty() && args.define.is_empty() {
+        read_flatzinc(&args.model).map(never_freed)
+    } else {
+        Err(Failure::input("a FlatZinc file takes no data: give the data to MiniZinc"))
+    }
+}
+
+pub fn solution(problem: &Problem, path: &Path) -> Result<Candidate, Failure> {
+    Ok(problem.read_solution(&path.display().to_string(), text(path)?)?)
+}
+
+/// Freeing a big model takes longer than ending the process.
+fn never_freed(loaded: impl Into<Problem>) -> Problem {
+    let problem = loaded.into();
+    mem::forget(problem.clone());
+    problem
+}
+
+fn is_flatzinc(path: &Path) -> bool {
     has_extension(path, "fzn")
 }
 
+/// For `fzn-cpkit`, which never frees it either.
 pub fn flatzinc(path: &Path) -> Result<&'static FlatZinc, Failure> {
+    Ok(Box::leak(Box::new(read_flatzinc(path)?)))
+}
+
+fn read_flatzinc(path: &Path) -> Result<FlatZinc, Failure> {
     let bytes = files::read(path, MAX_FLATZINC_SIZE + 1)?;
     if bytes.len() > MAX_FLATZINC_SIZE {
         return Err(Failure::input(format!("{} is larger than 4 GiB", path.display())));
     }
     let source = Source::from_bytes(path.display().to_string(), bytes)?;
-    Ok(Box::leak(Box::new(FlatZinc::read(&source)?)))
+    Ok(FlatZinc::read(&source)?)
 }
 
 /// A model or a data file, with a byte more than the loader takes if it is too big.
-pub fn text(path: &Path) -> Result<Vec<u8>, Failure> {
+fn text(path: &Path) -> Result<Vec<u8>, Failure> {
     files::read(path, Loader::MAX_FILE_SIZE + 1)
 }
 
 /// Loads a RON model with its data, and prints its warnings.
-pub fn program(args: &ModelArgs) -> Result<&'static Program, Failure> {
+pub fn ron(args: &ModelArgs) -> Result<Problem, Failure> {
     let name = args.model.display().to_string();
     if has_extension(&args.model, "mzn") {
         return Err(Failure::input(format!(
@@ -62,7 +99,7 @@ pub fn program(args: &ModelArgs) -> Result<&'static Program, Failure> {
     }
     let program = loader.max_size(args.max_size.unwrap_or(Loader::DEFAULT_MAX_SIZE)).load()?;
     for warning in program.warnings() {
-        let _ = writeln!(io::stderr(), "{}", warning.render(Palette::stderr().colour));
+        let _ = writeln!(io::stderr(), "{}", warning.render(output::stderr_palette().has_colour()));
     }
-    Ok(Box::leak(Box::new(program)))
+    Ok(never_freed(program))
 }

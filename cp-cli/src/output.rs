@@ -1,9 +1,10 @@
 //! Standard output, and colour.
 
 use std::env;
-use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
+use cp_workbench::Report;
+pub use cp_workbench::text::Palette;
 use serde::Serialize;
 
 /// Buffered standard output. Pass its errors on with `?`, and a closed pipe ends the run quietly.
@@ -19,7 +20,7 @@ impl Output {
     pub fn new() -> Self {
         let terminal = io::stdout().is_terminal();
         let buffer = BufWriter::with_capacity(1 << 16, io::stdout());
-        Self { buffer, line: Vec::new(), terminal, palette: Palette::on(terminal) }
+        Self { buffer, line: Vec::new(), terminal, palette: palette(terminal) }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -28,6 +29,13 @@ impl Output {
 
     pub fn palette(&self) -> Palette {
         self.palette
+    }
+
+    pub fn report(&mut self, report: &impl Report, as_json: bool) -> io::Result<()> {
+        match as_json {
+            true => self.json(report.json().as_bytes()),
+            false => self.write_all(report.text(self.palette).as_bytes()),
+        }
     }
 
     /// Writes one line of JSON Lines.
@@ -42,7 +50,7 @@ impl Output {
     }
 
     /// Writes JSON, and escapes the control characters that JSON allows in a string: DEL and C1.
-    pub fn json(&mut self, json: &[u8]) -> io::Result<()> {
+    fn json(&mut self, json: &[u8]) -> io::Result<()> {
         if json.is_ascii() && !json.contains(&0x7f) {
             return self.write_all(json);
         }
@@ -69,40 +77,14 @@ impl Write for Output {
     }
 }
 
-/// Styles text for a terminal, and leaves it plain elsewhere or under `NO_COLOR`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Palette {
-    pub colour: bool,
+/// The palette for standard error.
+pub fn stderr_palette() -> Palette {
+    palette(io::stderr().is_terminal())
 }
 
-impl Palette {
-    pub fn stderr() -> Self {
-        Self::on(io::stderr().is_terminal())
-    }
-
-    fn on(terminal: bool) -> Self {
-        let declined = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        let dumb = || env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Self { colour: terminal && !declined() && !dumb() }
-    }
-
-    fn paint(self, code: &str, text: impl Display) -> String {
-        if self.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_string() }
-    }
-
-    pub fn bold(self, text: impl Display) -> String {
-        self.paint("1", text)
-    }
-
-    pub fn dim(self, text: impl Display) -> String {
-        self.paint("2", text)
-    }
-
-    pub fn good(self, text: impl Display) -> String {
-        self.paint("1;32", text)
-    }
-
-    pub fn bad(self, text: impl Display) -> String {
-        self.paint("1;31", text)
-    }
+/// Colour is only for a terminal, and `NO_COLOR` declines it.
+fn palette(terminal: bool) -> Palette {
+    let declined = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let dumb = || env::var_os("TERM").is_some_and(|name| name == "dumb");
+    Palette::new(terminal && !declined() && !dumb())
 }

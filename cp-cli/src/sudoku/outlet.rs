@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::exit::{Exit, Failure};
-use crate::output::{Output, Palette};
+use crate::output::{self, Output};
 
 /// The output for one chunk of puzzles.
 pub struct Page {
@@ -85,7 +85,12 @@ impl<'a> Outlet<'a> {
         for error in &page.errors {
             // A closed standard error must not lose the other puzzles.
             let _ = self.bar.suspend(|| {
-                writeln!(io::stderr(), "{}: {}:{error}", Palette::stderr().bad("error"), self.name)
+                writeln!(
+                    io::stderr(),
+                    "{}: {}:{error}",
+                    output::stderr_palette().bad("error"),
+                    self.name
+                )
             });
         }
         self.puzzles += page.puzzles;

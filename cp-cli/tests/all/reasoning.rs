@@ -157,3 +157,72 @@ fn compare_against_shows_an_extra_solution_a_missing_one_or_another_optimum() {
     assert_eq!(differences(against("Minimize", "Maximize").exits(1)), "null null [9,8]");
     against("1..3", "1..4").refuses("`x` has another shape");
 }
+
+/// The exit code and the JSON of comparing two models of `x`, each with these further fields.
+fn compare_fields(mine: &str, reference: &str) -> (i32, Value) {
+    let scratch = Scratch::new();
+    let model = |fields| format!(r#"Model(show: ["x"], {fields})"#);
+    let reference = scratch.file("reference.ron", model(reference));
+    let run = on_model("compare", &model(mine), &["--json", "--against", &reference]);
+    (run.code, run.last_json())
+}
+
+#[test]
+fn compare_against_compares_the_objective_on_each_solution() {
+    let goal = |goal: &str| format!(r#"vars: {{"x": Int("1..3")}}, solve: {goal}"#);
+    let reference = goal(r#"Minimize("x")"#);
+    let (exit, line) = compare_fields(&goal(r#"Minimize("1 + 0 * x")"#), &reference);
+    let x = &line["values"]["x"];
+    assert_eq!((exit, &line["status"], &line["optima"]), (1, &json!("different"), &json!([1, 1])));
+    assert!(*x != 1 && line["objectives"] == json!([1, x]), "{line}");
+    let (exit, line) = compare_fields(&goal(r#"Minimize("min(x, 2)")"#), &reference);
+    assert_eq!((exit, &line["values"]["x"], &line["objectives"]), (1, &json!(3), &json!([2, 3])));
+    assert_eq!(compare_fields(&goal(r#"Minimize("max(x, 0)")"#), &reference).0, 0);
+
+    // The first goal decides the optimum, so the second's direction shows only elsewhere.
+    let second = |sense| goal(&format!(r#"InOrder([Minimize("x / 2"), {sense}("x")])"#));
+    assert_eq!(compare_fields(&second("Minimize"), &second("Maximize")).0, 1);
+
+    let scratch = Scratch::new();
+    let constant = RISING.replace("sum(x)", "8 + 0 * x[1]");
+    on_model("compare", &constant, &["--against", &scratch.file("reference.ron", RISING)])
+        .exits(1)
+        .says("the objective of this one is 8, and the reference's is 9:\n\nx = [2, 3, 4]");
+}
+
+#[test]
+fn a_hidden_objective_counts_at_its_best() {
+    let hidden = |rule| {
+        format!(
+            r#"vars: {{"x": Int("1..3"), "cost": Int("0..1000000")}},
+               constraints: [Holds("{rule}")], solve: Maximize("cost")"#
+        )
+    };
+    let plain = r#"vars: {"x": Int("1..3")}, solve: Maximize("10 * x")"#;
+    for rule in ["cost <= 10 * x", "cost == 10 * x"] {
+        assert_eq!(compare_fields(&hidden(rule), plain).0, 0, "{rule}");
+        assert_eq!(compare_fields(plain, &hidden(rule)).0, 0, "{rule}");
+    }
+    let (exit, line) = compare_fields(&hidden("cost <= max(10 * x, 15)"), plain);
+    assert_eq!((exit, &line["values"]["x"], &line["objectives"]), (1, &json!(1), &json!([15, 10])));
+}
+
+#[test]
+fn compare_against_names_what_rules_an_extra_solution_out() {
+    let free = r#"vars: {"x": Int("1..3")}"#;
+    let blamed = |reference| {
+        let (exit, line) = compare_fields(free, reference);
+        assert_eq!((exit, &line["extra"]["x"]), (1, &json!(3)));
+        Value::from_iter(line["broken"].as_array().unwrap().iter().map(|it| it["name"].clone()))
+    };
+    assert_eq!(blamed(r#"vars: {"x": Int("1..2")}"#), json!(["the domain 1..2 of x"]));
+    let hidden = r#"vars: {"x": Int("1..3"), "y": Int("1..9")}, constraints: [
+        Named("above", Holds("y > x")), Named("idle", Holds("y != 9")), Named("low", Holds("y < 4"))]"#;
+    assert_eq!(blamed(hidden), json!(["above", "low"]));
+
+    let scratch = Scratch::new();
+    let lax = RISING.replace("x[2] != 2", "x[2] > 0");
+    on_model("compare", &lax, &["--against", &scratch.file("reference.ron", RISING)])
+        .exits(1)
+        .says("What rules it out in the reference:\n\n  line 5  not two\n");
+}

@@ -1,0 +1,123 @@
+//! One of two models that are compared, seen through the names that the reference shows.
+
+use std::ops::ControlFlow;
+
+use cp_core::{Cond, Expr, Model, Options, Outcome, Solution, Solver, Status};
+use cp_lang::{Declaration, Program};
+
+use crate::candidate::Given;
+use crate::check::judge::{self, Breach};
+use crate::{Effort, Error, Problem};
+
+/// The value of each shown term in a solution.
+pub type Key = Vec<Option<i64>>;
+
+pub struct Side<'a> {
+    pub problem: &'a Problem,
+    effort: &'a Effort,
+    shown: Vec<&'a Declaration>,
+    terms: Vec<Expr>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        reference: &Program,
+        effort: &'a Effort,
+    ) -> Result<Self, Error> {
+        let program = problem.program_for("a comparison")?;
+        let shape = |array: &Declaration| array.axes().iter().map(|a| a.len()).collect::<Vec<_>>();
+        let counterpart = |wanted: &Declaration| {
+            let (name, file) = (wanted.name(), program.source().name());
+            match program.declarations().iter().find(|declared| declared.name() == name) {
+                Some(found) if shape(found) == shape(wanted) => Ok(found),
+                Some(_) => {
+                    Err(format!("`{name}` has another shape in {file} than in the reference"))
+                }
+                None => Err(format!("the reference shows `{name}`, which {file} does not declare")),
+            }
+        };
+        let shown: Result<Vec<_>, _> = reference.shown().map(counterpart).collect();
+        let shown = shown.map_err(Error::input)?;
+        let terms = shown.iter().flat_map(|shown| shown.terms()).collect();
+        Ok(Self { problem, effort, shown, terms })
+    }
+
+    pub fn key(&self, solution: &Solution) -> Key {
+        self.terms.iter().map(|term| term.evaluate(solution.values())).collect()
+    }
+
+    /// Visits one solution for each key, while `visit` says to go on. Says whether that was all.
+    pub fn each(&self, mut visit: impl FnMut(&Solution) -> bool + Send) -> Result<bool, Error> {
+        let mut solver =
+            Solver::with_options(&self.projected([]), self.effort.options().threads(1));
+        let outcome = self.answered(solver.for_each(|found| match visit(found) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        }))?;
+        Ok(matches!(outcome.status(), Status::Complete | Status::Unsatisfiable))
+    }
+
+    /// Whether it is proved that each of the model's `keys` keys allows only one objective.
+    pub fn key_settles_objective(&self, keys: u64) -> Result<bool, Error> {
+        let goals = self.problem.model().goals().iter().map(|goal| goal.expr().clone());
+        let options = self.effort.options().threads(1).solution_limit(keys + 1);
+        let outcome =
+            self.answered(Solver::with_options(&self.projected(goals), options).count())?;
+        Ok(outcome.status() == Status::Complete && outcome.solutions() == keys)
+    }
+
+    /// The goals' values in a solution, unless one passes 64 bits.
+    pub fn objective(&self, solution: &Solution) -> Option<Vec<i64>> {
+        self.problem
+            .model()
+            .goals()
+            .iter()
+            .map(|goal| solution.value(goal.expr().clone()))
+            .collect()
+    }
+
+    /// Empty if there is no goal or no solution; `None` if a limit came first.
+    pub fn optimum(&self) -> Result<Option<Vec<i64>>, Error> {
+        self.optimum_of(self.problem.model(), self.effort.options())
+    }
+
+    /// The same, among the solutions with this key.
+    pub fn optimum_at(&self, key: &Key) -> Result<Option<Vec<i64>>, Error> {
+        let pins =
+            self.terms.iter().zip(key).filter_map(|(term, &v)| Some(term.clone().equals(v?)));
+        let mut model = self.problem.model().clone();
+        model.post(Cond::all(pins));
+        self.optimum_of(&model, self.effort.options().threads(1))
+    }
+
+    /// What rules this key out. It is empty if a limit came first.
+    pub fn breaches(&self, key: &Key) -> Result<Vec<Breach>, Error> {
+        let elements = self.shown.iter().flat_map(|&shown| {
+            shown.terms().enumerate().map(move |(element, term)| (shown, element, term))
+        });
+        let givens = elements.zip(key).filter_map(|((shown, element, term), &value)| {
+            Some(Given::of(shown, element, term, value?))
+        });
+        let finding = judge::solution(self.problem, &givens.collect::<Vec<_>>(), self.effort);
+        Ok(finding.map_err(|error| self.problem.error(error))?.breaches().to_vec())
+    }
+
+    /// The model without goals, with solutions that differ in their keys or in these terms.
+    fn projected(&self, more: impl IntoIterator<Item = Expr>) -> Model {
+        let mut model = self.problem.model().without_goals();
+        model.distinct_on(self.terms.iter().cloned().chain(more));
+        model
+    }
+
+    fn optimum_of(&self, model: &Model, options: Options) -> Result<Option<Vec<i64>>, Error> {
+        let outcome = self.answered(Solver::with_options(model, options).solve())?;
+        let best = outcome.solution().map_or(Vec::new(), |best| best.objective().to_vec());
+        let is_open = outcome.status() == Status::Feasible && !best.is_empty();
+        Ok((!is_open && outcome.status() != Status::Unknown).then_some(best))
+    }
+
+    fn answered(&self, outcome: Result<Outcome, cp_core::Error>) -> Result<Outcome, Error> {
+        outcome.map_err(|error| self.problem.error(error))
+    }
+}

@@ -1,0 +1,101 @@
+//! One event of a trace, as a line of text or of JSON.
+
+use cp_core::trace::{Event, Fact, Kind};
+use cp_lang::Outputs;
+use serde::Serialize;
+
+use super::{Tracer, stand_in};
+use crate::json::{self, Goals};
+use crate::text::{Palette, printable};
+use crate::words::Citation;
+use crate::{Error, Found, Report};
+
+/// A decision, a pruning, a failure or another event, in the model's own terms.
+pub struct Step<'a> {
+    tracer: &'a Tracer,
+    event: &'a Event,
+    found: Option<Found<'a>>,
+    is_first: bool,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    r#type: String,
+    level: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    constraint: Option<Citation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
+    text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    facts: Vec<Comparison>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reason: Vec<Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<&'a Outputs<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objective: Option<Goals<'a>>,
+}
+
+#[derive(Serialize)]
+struct Comparison {
+    term: String,
+    op: &'static str,
+    value: i64,
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn new(tracer: &'a Tracer, event: &'a Event, is_first: bool) -> Result<Self, Error> {
+        let found = event.solution().map(|found| Found::new(&tracer.problem, found)).transpose()?;
+        Ok(Self { tracer, event, found, is_first })
+    }
+
+    /// The engine's own account. A [`Problem`](crate::Problem) is the vocabulary for its sentences.
+    pub fn event(&self) -> &'a Event {
+        self.event
+    }
+}
+
+impl Report for Step<'_> {
+    fn text(&self, palette: Palette) -> String {
+        let (problem, event) = (&self.tracer.problem, self.event);
+        let kind = format!("{:11}", event.kind());
+        let kind = match event.kind() {
+            Kind::Failure => palette.bad(kind),
+            Kind::Solution => palette.good(kind),
+            Kind::Pruning | Kind::Backtrack => palette.dim(kind),
+            _ => palette.bold(kind),
+        };
+        let mut line = format!("{:>2} {kind} ", event.level());
+        let actor = event.constraint().map(|id| Citation::of(problem, id).short_name());
+        if let Some(actor) = actor.as_deref().or(stand_in(event)) {
+            line += &format!("{}: ", palette.bold(printable(actor)));
+        }
+        line += &printable(&event.sentence(problem));
+        if let Some((name, _)) = event.rule() {
+            line += &format!("  {}", palette.dim(format_args!("[{name}]")));
+        }
+        line + "\n"
+    }
+
+    fn json(&self) -> String {
+        let (problem, event) = (&self.tracer.problem, self.event);
+        let comparison = |fact: &Fact| Comparison {
+            term: fact.name(problem),
+            op: fact.sign(),
+            value: fact.value(),
+        };
+        let line = json::line(&Line {
+            r#type: event.kind().to_string(),
+            level: event.level(),
+            constraint: event.constraint().map(|id| Citation::of(problem, id)),
+            rule: event.rule().map(|(name, _)| name),
+            text: event.sentence(problem),
+            facts: event.facts().iter().map(comparison).collect(),
+            reason: event.reason().iter().map(comparison).collect(),
+            values: self.found.as_ref().map(Found::values),
+            objective: event.solution().and_then(|found| Goals::of(problem, found.objective())),
+        });
+        if self.is_first { self.tracer.heading() + &line } else { line }
+    }
+}
