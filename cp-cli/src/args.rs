@@ -64,6 +64,16 @@ pub struct EffortArgs {
     /// Seed for random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Give the same output every time on several threads too, at some cost in speed
+    #[arg(long)]
+    pub deterministic: bool,
+    /// Set a tuning parameter, for benchmarks; not promised from one release to the next
+    #[arg(long, hide = true, value_name = "NAME=VALUE", value_parser = parse_param)]
+    pub param: Vec<String>,
+}
+
+pub fn parse_param(setting: &str) -> Result<String, String> {
+    Options::new().param(setting).map(|_| setting.into())
 }
 
 impl EffortArgs {
@@ -80,7 +90,11 @@ impl EffortArgs {
     /// Solver options with the threads, the seed, the time that is left, and Ctrl-C as a limit.
     pub fn options(&self) -> Options {
         let options = Options::new().threads(self.thread_count()).seed(self.seed);
-        let options = options.interrupt(interrupt::flag());
+        let options = options.deterministic(self.deterministic).interrupt(interrupt::flag());
+        let tune = |options: Options, setting: &String| {
+            options.param(setting).expect("it was checked when it was parsed")
+        };
+        let options = self.param.iter().fold(options, tune);
         match self.deadline() {
             Some(end) => options.time_limit(end.saturating_duration_since(Instant::now())),
             None => options,

@@ -52,6 +52,12 @@ pub struct Args {
     /// The machinery that does the search
     #[arg(long, value_enum, default_value_t)]
     engine: EngineArg,
+    /// Give the same output every time on several threads too, at some cost in speed
+    #[arg(long)]
+    deterministic: bool,
+    /// Set a tuning parameter, for benchmarks; not promised from one release to the next
+    #[arg(long, hide = true, value_name = "NAME=VALUE", value_parser = crate::args::parse_param)]
+    param: Vec<String>,
 }
 
 impl Args {
@@ -60,6 +66,8 @@ impl Args {
             time_limit: (self.time_limit > 0).then(|| Duration::from_millis(self.time_limit)),
             threads: NonZeroUsize::new(self.parallel),
             seed: self.random_seed as u64,
+            deterministic: self.deterministic,
+            param: self.param.clone(),
         }
     }
 
@@ -68,7 +76,7 @@ impl Args {
         let follow = annotated && !self.free_search && self.engine != EngineArg::Bitset;
         let options = (self.effort().options())
             .engine(self.engine.into())
-            .search(if follow { SearchMode::Model } else { SearchMode::Auto })
+            .search(if follow { SearchMode::Guided } else { SearchMode::Auto })
             .start(file.warm_start().iter().copied());
         match self.num_solutions {
             Some(limit @ 1..) => options.solution_limit(limit),
@@ -149,6 +157,8 @@ fn print_statistics(
         ("failures", Some(stats.failures.to_string())),
         ("propagations", Some(stats.propagations.to_string())),
         ("restarts", Some(stats.restarts.to_string())),
+        ("work", Some(stats.work.to_string())),
+        ("span", Some(stats.span.to_string())),
     ];
     for (name, value) in figures {
         value.map_or(Ok(()), |value| writeln!(out, "%%%mzn-stat: {name}={value}"))?;

@@ -22,10 +22,12 @@
 
 mod batch;
 mod bitset;
+mod clock;
 mod compile;
 pub mod conflict;
 mod constraints;
 pub mod custom;
+mod engine;
 mod error;
 pub mod figure;
 mod flat;
@@ -33,20 +35,28 @@ mod graph;
 mod kernel;
 mod lp;
 mod model;
-mod relaxation;
+mod options;
+mod outcome;
+mod params;
+mod portfolio;
 mod rng;
-mod search;
+mod solution;
 mod solver;
 mod stop;
+mod subsolvers;
 pub mod trace;
 mod validate;
 
 pub use batch::{Answer, Answers, Batch, Values};
 pub use bitset::Givens;
+pub use clock::WORK_PER_SECOND;
 pub use error::Error;
 pub use model::{
     Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,
     MAX_VALUE, MIN_VALUE, Model, Pick, Rectangle, Span, Strength, Table, Task, ValueOrder, Var,
     Vocabulary,
 };
-pub use solver::{Engine, Options, Outcome, Progress, SearchMode, Solution, Solver, Stats, Status};
+pub use options::{Engine, Options, SearchMode};
+pub use outcome::{Outcome, Progress, Stats, Status};
+pub use solution::Solution;
+pub use solver::Solver;

@@ -6,12 +6,12 @@ mod share;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Instant;
 
 pub use answers::{Answer, Answers, Values};
 use share::share;
 
 use crate::bitset::{Count, Effort, Ending, Givens, KEPT, Limits, Network, Query, Workspace};
+use crate::clock::Stopwatch;
 use crate::stop::Stop;
 use crate::{Cond, Engine, Error, Model, Options, Solution, Solver, Stats, Status};
 
@@ -84,14 +84,14 @@ impl Batch {
     /// Looks for up to `limit` solutions of each instance, counts them and keeps the first two.
     /// A limit of 2 tells none, one and several apart; `u64::MAX` counts them all.
     pub fn solve(&mut self, givens: &Givens, limit: u64) -> Result<&Answers, Error> {
-        let started = Instant::now();
+        let started = self.options.clock.start();
         givens.fit(&self.model)?;
         let network = self.network.clone()?;
         let limits = Limits::of(&self.options, network.as_deref());
         let call = Call {
             givens,
             limits: Limits { solutions: limits.solutions.min(limit), ..limits },
-            stop: Stop::new(self.options.time_limit, self.options.interrupt.clone()),
+            stop: self.options.stop(&started),
         };
         self.answers.reset(givens.len());
         if call.limits.solutions == 0 {
@@ -99,10 +99,10 @@ impl Batch {
         } else if let Some(network) = network {
             self.solve_in_lanes(&network, &call)?;
             if call.limits.patience < call.limits.failures {
-                self.finish_by_propagation(&call, Engine::Learning, started)?;
+                self.finish_by_propagation(&call, Engine::Learning, &started)?;
             }
         } else {
-            self.finish_by_propagation(&call, self.options.engine, started)?;
+            self.finish_by_propagation(&call, self.options.engine, &started)?;
         }
         self.answers.stats.elapsed = started.elapsed();
         Ok(&self.answers)
@@ -143,7 +143,7 @@ impl Batch {
         &mut self,
         call: &Call,
         engine: Engine,
-        started: Instant,
+        started: &Stopwatch,
     ) -> Result<(), Error> {
         let counts = self.answers.counts.iter().enumerate();
         let open: Vec<_> = counts.filter(|(_, t)| t.cut_short).map(|(at, _)| at).collect();

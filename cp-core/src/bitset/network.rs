@@ -6,7 +6,7 @@ use super::lanes::Vectors;
 use super::place;
 use super::statement::Statement;
 use super::table::Slot;
-use crate::{Engine, Error, Model, Options, SearchMode};
+use crate::{Engine, Error, Model, Options};
 
 /// A list for each variable, in one allocation.
 #[derive(Debug)]
@@ -60,7 +60,7 @@ impl Network {
     pub fn if_chosen(model: &Model, options: &Options) -> Result<Option<Self>, Error> {
         let network = if !matches!(options.engine, Engine::Auto | Engine::Bitset) {
             return Ok(None);
-        } else if options.search == SearchMode::Model {
+        } else if options.search.follows_model() {
             Err("it branches in its own way, not by the model's search".into())
         } else if options.strength.is_some() {
             Err("it has only one propagation strength".into())

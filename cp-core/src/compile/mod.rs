@@ -2,6 +2,7 @@
 
 mod builder;
 mod domains;
+mod extension;
 mod flatten;
 mod formula;
 mod helpers;
@@ -11,6 +12,7 @@ mod operation;
 mod presolve;
 mod sum;
 
+pub(crate) use extension::Extension;
 pub(crate) use sum::gcd;
 
 use crate::flat::Flat;

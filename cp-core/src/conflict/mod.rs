@@ -75,7 +75,8 @@ pub fn find(model: &Model, options: Options) -> Result<Verdict, Error> {
 /// A question may first take this many failures, or twice those of the whole proof.
 const LEAST_BUDGET: u64 = 500;
 
-/// Drops constraints for as long as the rest still clash.
+/// Drops constraints for as long as the rest still clash: deletion-based extraction of a minimal
+/// unsatisfiable subset (MUS), with clause-set refinement and model rotation (Belov and Marques-Silva).
 ///
 /// `needed`, `untried` and `postponed` together always clash. A question that proves hard is
 /// postponed, since it is often easy once the others have made the set smaller.

@@ -1,7 +1,6 @@
 //! Answers whether some of a model's constraints clash.
 
-use std::time::Instant;
-
+use crate::clock::Stopwatch;
 use crate::stop::Stop;
 use crate::{
     Atom, ConstraintId, Engine, Error, Model, Options, Outcome, SearchMode, Solver, Status, Var,
@@ -26,15 +25,16 @@ struct Selective {
 pub(super) struct Oracle<'a> {
     model: &'a Model,
     options: Options,
-    started: Instant,
+    started: Stopwatch,
     stop: Stop,
     selective: Option<Selective>,
 }
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &'a Model, options: Options) -> Self {
-        let stop = Stop::new(options.time_limit, options.interrupt.clone());
-        Self { model, options, started: Instant::now(), stop, selective: None }
+        let started = options.clock.start();
+        let stop = options.stop(&started);
+        Self { model, options, started, stop, selective: None }
     }
 
     pub fn is_out_of_time(&self) -> bool {
@@ -96,7 +96,7 @@ impl<'a> Oracle<'a> {
             let is_asked = members.binary_search(id).is_ok();
             Atom::equals(Var((first_selector + at) as u32), is_asked.into())
         });
-        selective.solver.limit_as(&options);
+        selective.solver.set_options(options);
         let outcome = selective.solver.solve_assuming(&assumptions.collect::<Vec<_>>());
         let answer = answer(outcome, &selective.members, |outcome| {
             let selected = outcome.core().iter().filter(|selector| selector.admits(1));

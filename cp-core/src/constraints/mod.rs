@@ -24,6 +24,9 @@ use crate::stop::Stop;
 use crate::{ConstraintId, IntSet, Strength};
 
 /// Builds a kernel for the model. Gives `None` if it was time to stop first.
+///
+/// The helpers that a constraint gets depend only on the constraints before it. Clauses that were
+/// learned before more constraints were appended rely on that.
 pub(crate) fn build(flat: &Flat, mode: Mode, learns: bool, stop: &Stop) -> Option<Kernel> {
     let mut kernel = Kernel::new(mode, stop.clone());
     kernel.learns = learns;

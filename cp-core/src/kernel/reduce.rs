@@ -2,12 +2,18 @@
 //! It also drops what the root has settled.
 
 use super::clauses::{Clauses, Waiter};
-use super::{Kernel, Lit};
+use super::{Atom, Kernel, Lit};
 
 /// Clauses that span this few levels outrank all others, whatever their activity.
 const LASTING_LBD: u32 = 3;
 
 impl Kernel {
+    /// The learned clauses of three atoms or more.
+    pub fn learned_clauses(&self) -> impl Iterator<Item = Vec<Atom>> {
+        let atoms = |lits: &[Lit]| lits.iter().map(|&lit| self.cx.literals.atom(lit)).collect();
+        self.clauses.learned.iter().map(move |&clause| atoms(self.clauses.lits(clause)))
+    }
+
     /// Drops the less useful half of the learned clauses. Only at the root, at a fixpoint.
     pub fn reduce_clauses(&mut self) {
         let mut ranked = std::mem::take(&mut self.clauses.learned);

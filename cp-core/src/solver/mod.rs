@@ -1,20 +1,17 @@
 //! The front door: ask a question of a model.
 
 mod bitset_route;
-mod options;
-mod outcome;
-mod solution;
+mod changes;
+mod compiled;
+mod session;
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
-pub use options::{Engine, Options, SearchMode};
-pub use outcome::{Outcome, Progress, Stats, Status};
-pub use solution::Solution;
-
-use crate::search::{self, Ledger, Listeners, Observer, Report, Session, Visit};
-use crate::stop::Stop;
-use crate::{Atom, Error, Model};
+use crate::clock::Stopwatch;
+use crate::engine::Observer;
+use crate::portfolio::{Answer, Record, Report, Response, Visit};
+use crate::{Atom, Engine, Error, Model, Options, Outcome, Progress, SearchMode, Solution, Status};
+use session::{Plan, Session};
 
 /// What a call asks for.
 pub(crate) enum Question<'a> {
@@ -25,12 +22,27 @@ pub(crate) enum Question<'a> {
     Count,
 }
 
-/// Solves one model, as often as wanted.
+/// Solves one model, as often as wanted. The model may grow between the calls.
 pub struct Solver {
     model: Model,
     options: Options,
     on_progress: Option<Box<Report>>,
     session: Session,
+    /// For the search that says which assumptions are to blame, where `session` cannot hold it.
+    cores: Session,
+    /// The last search for one solution or the best, unless it has an answer.
+    paused: Option<Search>,
+    /// The assumptions of that search, with an answer or not.
+    assumptions: Vec<Atom>,
+    last_solution: Option<Solution>,
+    has_solved: bool,
+}
+
+struct Search {
+    plan: Plan,
+    record: Record,
+    /// Whether it will itself blame assumptions, if there is no solution.
+    finds_core: bool,
 }
 
 impl Solver {
@@ -41,7 +53,17 @@ impl Solver {
 
     /// A solver with these options.
     pub fn with_options(model: &Model, options: Options) -> Self {
-        Self { model: model.clone(), options, on_progress: None, session: Session::default() }
+        Self {
+            model: model.clone(),
+            options,
+            on_progress: None,
+            session: Session::default(),
+            cores: Session::default(),
+            paused: None,
+            assumptions: Vec::new(),
+            last_solution: None,
+            has_solved: false,
+        }
     }
 
     /// Calls `report` at each better solution or bound, and about ten times a second.
@@ -61,6 +83,32 @@ impl Solver {
         self.ask(Question::One(assumptions), None)
     }
 
+    /// Goes on with the last search for one solution or the best, from where a limit stopped it. The
+    /// limits count afresh, and the outcome is for all the calls together. If there is no such
+    /// search, or the model has changed, it solves under the last assumptions.
+    ///
+    /// ```
+    /// # use cp_core::{Constraint, Expr, Model, Options, Solver, Status};
+    /// let mut model = Model::new();
+    /// let x = model.ints(8, 1..=8);
+    /// model.post(Constraint::all_different(&x));
+    /// model.maximize(Expr::sum(x.windows(2).map(|pair| (pair[0] - pair[1]).abs())));
+    ///
+    /// let mut solver = Solver::with_options(&model, Options::new().work_limit(100_000));
+    /// let mut outcome = solver.solve()?;
+    /// while outcome.status() != Status::Optimal {
+    ///     outcome = solver.resume()?; // An event loop could do other things in between.
+    /// }
+    /// assert_eq!(outcome.bound(), [31]);
+    /// # Ok::<(), cp_core::Error>(())
+    /// ```
+    pub fn resume(&mut self) -> Result<Outcome, Error> {
+        match self.paused.take() {
+            Some(search) => self.search(search, self.options.clock.start(), None, None),
+            None => self.solve_assuming(&self.assumptions.clone()),
+        }
+    }
+
     /// Hands over every solution, or each improvement if the model has goals, until `visit` breaks.
     pub fn for_each(
         &mut self,
@@ -75,67 +123,105 @@ impl Solver {
         Ok(Outcome { solution: None, ..outcome })
     }
 
-    /// Takes on the limits of these options, and keeps what it has learned.
-    pub(crate) fn limit_as(&mut self, options: &Options) {
-        self.options.time_limit = options.time_limit;
-        self.options.failure_limit = options.failure_limit;
-    }
-
     /// An observer sees a search on one thread, of the constraints as written.
     pub(crate) fn ask(
         &mut self,
         mut question: Question<'_>,
         observer: Option<&mut dyn Observer>,
     ) -> Result<Outcome, Error> {
-        let (started, options) = (Instant::now(), &self.options);
-        let stop = Stop::new(options.time_limit, options.interrupt.clone());
+        let (options, stopwatch) = (&self.options, self.options.clock.start());
         let model = match question {
             Question::Count if !self.model.goals().is_empty() => self.model.without_goals(),
             _ => self.model.clone(),
         };
         let assumptions = if let Question::One(atoms) = question { atoms } else { &[] };
         refuse_strangers(&model, assumptions, options)?;
+        let wants_all = model.goals().is_empty() && !matches!(question, Question::One(_));
+        if !wants_all {
+            (self.paused, self.assumptions, self.has_solved) = (None, assumptions.to_vec(), true);
+        }
         let report = &mut |progress: &_| self.on_progress.iter_mut().for_each(|on| on(progress));
         if observer.is_none()
-            && let Some(outcome) = bitset_route::run(&model, options, &stop, &mut question, report)?
+            && let Some(outcome) =
+                bitset_route::run(&model, options, &stopwatch, &mut question, report)?
         {
             return Ok(outcome);
         }
 
-        let (has_goals, wants_one) =
-            (!model.goals().is_empty(), matches!(question, Question::One(_)));
-        let gives_cores =
-            !assumptions.is_empty() && options.engine != Engine::Plain && observer.is_none();
-        let mut listeners = Listeners::default();
-        if let Question::Each(visit) = question {
-            listeners.visit = Some(visit);
+        let visit = if let Question::Each(visit) = question { Some(visit) } else { None };
+        if wants_all {
+            let only_counts = visit.is_none() && options.solution_limit.is_none();
+            let mut plan = Plan::all(options, only_counts, observer.is_some());
+            let mut response = Response::new(&model, options, stopwatch, Record::default());
+            response.listen(visit.map(|visit| visit as _), self.on_progress.as_deref_mut());
+            let answer = Session::default().run(&mut plan, &mut response, observer);
+            return Ok(response.finish(answer.map(|_| Status::Complete))?.0);
         }
-        if let Some(report) = &mut self.on_progress {
-            listeners.report = Some(&mut **report);
-        }
-        if let Some(observer) = observer {
-            listeners.observer = Some(observer);
-        }
-        let ledger = Ledger::new(&model, options, &stop, started, listeners);
-        if gives_cores && !has_goals {
-            let core = self.session.solve(&ledger, assumptions);
-            let outcome = ledger.into_outcome(core.as_ref().map(|_| Status::Feasible))?;
-            return Ok(outcome.blaming(core.unwrap_or_default()));
-        }
-        let proved = match (has_goals, wants_one) {
-            (true, _) => search::optimize(&ledger, assumptions).then_some(Status::Optimal),
-            (false, true) => search::optimize(&ledger, assumptions).then_some(Status::Feasible),
-            (false, false) => search::enumerate(&ledger).then_some(Status::Complete),
+        // Learning must not choose the first solution in the model's order.
+        let keeps_order = (options.engine, options.search) == (Engine::Auto, SearchMode::Model);
+        let finds_core =
+            self.can_blame() && observer.is_none() && model.goals().is_empty() && !keeps_order;
+        let plan = match finds_core {
+            true => Plan::core(options, assumptions),
+            false => Plan::best(&model, options, assumptions, observer.is_some()),
         };
-        let outcome = ledger.into_outcome(proved)?;
-        let mut core = None;
-        if gives_cores && outcome.status == Status::Unsatisfiable {
-            let model = model.without_goals();
-            let ledger = Ledger::new(&model, options, &stop, started, Listeners::default());
-            core = self.session.solve(&ledger, assumptions);
-        }
-        Ok(outcome.blaming(core.unwrap_or_else(|| assumptions.to_vec())))
+        let values = self.last_solution.iter().flat_map(|last| last.values().iter().copied());
+        let plan = plan.near(model.vars().zip(values));
+        let is_apart = finds_core && !options.is_incremental;
+        if is_apart { &mut self.cores } else { &mut self.session }.begin(&plan, options);
+        let search = Search { plan, record: Record::default(), finds_core };
+        self.search(search, stopwatch, visit, observer)
     }
+
+    fn can_blame(&self) -> bool {
+        !self.assumptions.is_empty() && self.options.engine != Engine::Plain
+    }
+
+    fn search(
+        &mut self,
+        Search { mut plan, record, finds_core }: Search,
+        stopwatch: Stopwatch,
+        visit: Option<Visit>,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Outcome, Error> {
+        let can_blame = self.can_blame() && observer.is_none();
+        let Self { model, options, assumptions, .. } = self;
+        let mut response = Response::new(model, options, stopwatch.clone(), record);
+        response.listen(visit.map(|visit| visit as _), self.on_progress.as_deref_mut());
+        let is_apart = finds_core && !options.is_incremental;
+        let session = if is_apart { &mut self.cores } else { &mut self.session };
+        let mut answer = session.run(&mut plan, &mut response, observer);
+        let proved = if model.goals().is_empty() { Status::Feasible } else { Status::Optimal };
+        let (outcome, record) = response.finish(answer.as_ref().map(|_| proved))?;
+        self.paused = answer.is_none().then_some(Search { plan, record, finds_core });
+        self.last_solution = outcome.solution.clone().or(self.last_solution.take());
+        if outcome.status != Status::Unsatisfiable {
+            return Ok(outcome);
+        }
+        if !finds_core {
+            answer = can_blame
+                .then(|| find_core(&mut self.cores, model, options, assumptions, stopwatch))
+                .flatten();
+        }
+        let core = match answer {
+            Some(Answer::Exhausted(core)) => core.into_iter().map(|at| assumptions[at]).collect(),
+            _ => assumptions.clone(),
+        };
+        Ok(Outcome { core, ..outcome })
+    }
+}
+
+/// Looks for fewer assumptions that already leave no solution, in the time that is left.
+fn find_core(
+    session: &mut Session,
+    model: &Model,
+    options: &Options,
+    assumptions: &[Atom],
+    stopwatch: Stopwatch,
+) -> Option<Answer> {
+    let (model, mut plan) = (model.without_goals(), Plan::core(options, assumptions));
+    session.begin(&plan, options);
+    session.run(&mut plan, &mut Response::new(&model, options, stopwatch, Record::default()), None)
 }
 
 fn refuse_strangers(model: &Model, assumptions: &[Atom], options: &Options) -> Result<(), Error> {

@@ -40,7 +40,6 @@ pub use fact::Fact;
 use crate::compile::{Settings, compile};
 use crate::kernel::{Halt, Mode, VarId};
 use crate::solver::Question;
-use crate::stop::Stop;
 use crate::{Engine, Error, IntSet, Model, Options, Outcome, SearchMode, Solver, constraints};
 use recorder::Recorder;
 
@@ -83,7 +82,7 @@ fn follow(
 /// Each variable's domain just before the first decision, or `None` if a limit came first. If
 /// propagation alone shows that there is no solution, every domain is empty.
 pub fn propagate(model: &Model, options: Options) -> Result<Option<Vec<IntSet>>, Error> {
-    let (stop, strength) = (Stop::new(options.time_limit, options.interrupt), options.strength);
+    let (stop, strength) = (options.stop(&options.clock.start()), options.strength);
     let settings =
         Settings { keep_all_solutions: true, strength, stop: stop.clone(), ..Settings::default() };
     let flat = compile(model, &settings)?;

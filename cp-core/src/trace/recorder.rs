@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use super::glossary::Glossary;
 use super::{Event, Fact, Kind};
+use crate::engine::{self, Observer};
 use crate::flat::Flat;
 use crate::kernel::trail::{Position, Reason};
 use crate::kernel::{Atom, Kernel, Rule, Signed};
 use crate::model::Relation;
-use crate::search::{Observer, Step};
 use crate::{ConstraintId, IntSet, Model, Var};
 
 // The inferences that the kernel and the search make without a propagator.
@@ -54,21 +54,21 @@ struct Grounds {
 }
 
 impl Observer for Recorder<'_> {
-    fn see(&mut self, step: Step<'_>, kernel: &Kernel) {
+    fn see(&mut self, event: engine::Event<'_>, kernel: &Kernel) {
         if self.has_broken {
             return;
         }
-        match step {
-            Step::Start(flat) => self.start(flat, kernel),
-            Step::Decision => self.announce(kernel, Kind::Decision, None),
-            Step::Refutation => self.announce(kernel, Kind::Alternative, None),
-            Step::Demand => self.announce(kernel, Kind::Pruning, Some(&BOUND)),
-            Step::Fixpoint => self.announce(kernel, Kind::Pruning, Some(&LEARNED)),
-            Step::Failure => {
+        match event {
+            engine::Event::Start(flat) => self.start(flat, kernel),
+            engine::Event::Decision => self.announce(kernel, Kind::Decision, None),
+            engine::Event::Refutation => self.announce(kernel, Kind::Alternative, None),
+            engine::Event::Fact => self.announce(kernel, Kind::Pruning, Some(&BOUND)),
+            engine::Event::Fixpoint => self.announce(kernel, Kind::Pruning, Some(&LEARNED)),
+            engine::Event::Failure => {
                 self.catch_up(kernel);
                 self.fail(kernel);
             }
-            Step::Learned { clause, kept } => {
+            engine::Event::Learned { clause, kept } => {
                 let nogood: Vec<_> =
                     clause.iter().map(|&lit| kernel.cx.literals.atom(!lit)).collect();
                 self.tell(Event {
@@ -77,8 +77,8 @@ impl Observer for Recorder<'_> {
                 });
                 self.backtrack(kernel.level(), kept);
             }
-            Step::Backtrack => self.backtrack(kernel.level(), kernel.cx.trail.end()),
-            Step::Solution(solution) => {
+            engine::Event::Backtrack => self.backtrack(kernel.level(), kernel.cx.trail.end()),
+            engine::Event::Solution(solution) => {
                 let solution = Some(solution.clone());
                 self.tell(Event { solution, ..Event::new(Kind::Solution, kernel.level()) });
             }

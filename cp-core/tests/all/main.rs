@@ -2,3 +2,4 @@
 
 mod creeping;
 mod random;
+mod search;

@@ -114,11 +114,12 @@ fn the_rest_is_all_but_what_was_shown() {
         let mut found = all[..5].to_vec();
         let shown = found.iter().map(|values| Solution::checked(&model, values.clone()).unwrap());
         let (shown, options) = (shown.collect(), Options::new().solution_limit(limit));
-        let outcome = list_the_rest(&model, &options, Instant::now(), shown, &mut |solution| {
-            assert!(!found.iter().any(|earlier| earlier == solution.values()));
-            found.push(solution.values().to_vec());
-            ControlFlow::Continue(())
-        });
+        let outcome =
+            list_the_rest(&model, &options, &options.clock.start(), shown, &mut |solution| {
+                assert!(!found.iter().any(|earlier| earlier == solution.values()));
+                found.push(solution.values().to_vec());
+                ControlFlow::Continue(())
+            });
         let (outcome, total) = (outcome.unwrap(), limit.min(12));
         assert_eq!((outcome.status, outcome.solutions, found.len() as u64), (status, total, total));
     }

@@ -200,9 +200,11 @@ impl Maker {
 
     pub fn options(&mut self, engine: Engine) -> Options {
         let search = [SearchMode::Auto, SearchMode::Auto, SearchMode::Free, SearchMode::Model];
-        let mut options = (Options::new().engine(engine).search(self.one_of(&search)))
-            .seed(self.rng.next())
-            .threads(if self.rng.chance(0.1) { 2 } else { 1 });
+        let (search, seed) = (self.one_of(&search), self.rng.next());
+        let mut options = Options::new().engine(engine).search(search).seed(seed);
+        if self.rng.chance(0.1) {
+            options = with_threads(options, &mut Rng::new(seed));
+        }
         if self.rng.chance(0.1) {
             options = options.strength(self.one_of(&STRENGTHS));
         }
@@ -211,4 +213,11 @@ impl Maker {
         }
         options
     }
+}
+
+/// Several threads, with steps so short that even a tiny model is split between them.
+fn with_threads(options: Options, rng: &mut Rng) -> Options {
+    let options = options.threads([2, 2, 3, 4, 8][rng.below(5)]).deterministic(rng.chance(0.5));
+    let hurry = ["steps_alone=0", "min_step=50", "work_per_part=0", "conflicts_to_split=1"];
+    hurry.into_iter().fold(options, |options, param| options.param(param).unwrap())
 }

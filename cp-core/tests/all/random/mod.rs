@@ -5,6 +5,7 @@
 //! alone makes the same model again.
 
 mod globals;
+mod growing;
 mod idioms;
 mod maker;
 mod medium;
@@ -104,6 +105,11 @@ fn run(count: u64, try_seed: fn(u64) -> Verdict) {
 #[test]
 fn every_engine_agrees_with_brute_force_on_small_models() {
     run(setting("CPKIT_RANDOM_MODELS", 3000), small::try_seed);
+}
+
+#[test]
+fn a_solver_whose_model_grows_agrees_with_a_fresh_one() {
+    run(setting("CPKIT_RANDOM_MODELS", 3000) / 3, growing::try_seed);
 }
 
 #[test]

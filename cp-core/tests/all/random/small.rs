@@ -11,8 +11,8 @@ use super::scenes::SCENES;
 use super::{Trouble, Verdict, same};
 
 /// Far more than any of these models needs, so that reaching it is a fault.
-const PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
-const MOST_FAILURES: u64 = 50_000;
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
+pub const MOST_FAILURES: u64 = 50_000;
 
 pub fn try_seed(seed: u64) -> Verdict {
     let mut maker = Maker::new(seed);
@@ -40,7 +40,7 @@ pub fn try_seed(seed: u64) -> Verdict {
         2 => (0..3).try_for_each(|_| check_assumptions(maker, solver)),
         _ => check_list(solver, &maker.rows, &outputs),
     })?;
-    add_goals(&mut maker);
+    add_goals(&mut maker, true);
     ask(&mut maker, |maker, solver| match maker.rng.below(6) {
         0 => (0..2).try_for_each(|_| check_assumptions(maker, solver)),
         1 => check_improvements(maker, solver),
@@ -49,7 +49,7 @@ pub fn try_seed(seed: u64) -> Verdict {
 }
 
 /// A few kinds of constraint, many times each, meet one another more often than all kinds would.
-fn add_constraints(maker: &mut Maker) {
+pub fn add_constraints(maker: &mut Maker) {
     let count = 1 + maker.rng.below(4);
     let any_kind = |m: &mut Maker| m.one_of(&[&GLOBALS[..], &IDIOMS].concat());
     let kinds = maker.many(count, any_kind);
@@ -96,7 +96,8 @@ fn choose_outputs(maker: &mut Maker) -> Vec<Expr> {
     outputs
 }
 
-fn add_goals(maker: &mut Maker) {
+/// With `may_name`, a goal may get a variable of its own.
+pub fn add_goals(maker: &mut Maker, may_name: bool) {
     for _ in 0..maker.one_of(&[1, 1, 1, 2, 3]) {
         let goal =
             if maker.rng.chance(0.4) { maker.weighted_sum() } else { maker.term(maker.depth) };
@@ -110,7 +111,8 @@ fn add_goals(maker: &mut Maker) {
             maker.rows = all_rows;
             continue;
         }
-        let named = maker.rng.chance(0.3).then(|| maker.define(goal.clone())).flatten();
+        let named =
+            (may_name && maker.rng.chance(0.3)).then(|| maker.define(goal.clone())).flatten();
         let goal = named.map_or(goal, Expr::from);
         if maker.rng.chance(0.5) { maker.model.minimize(goal) } else { maker.model.maximize(goal) }
     }
@@ -129,7 +131,7 @@ fn ask(maker: &mut Maker, question: impl Fn(&mut Maker, &mut Solver) -> Verdict)
 }
 
 /// The outcome, unless plain search ran into its limit on failures.
-fn finished(outcome: Result<Outcome, Error>) -> Result<Outcome, Trouble> {
+pub fn finished(outcome: Result<Outcome, Error>) -> Result<Outcome, Trouble> {
     let outcome = outcome?;
     let (stats, status) = (outcome.stats(), outcome.status());
     let is_cut_short = matches!(status, Status::Unknown | Status::Feasible)
@@ -183,7 +185,7 @@ fn admits(atoms: &[Atom], row: &[i64]) -> bool {
     atoms.iter().all(|atom| atom.admits(row[atom.var().index()]))
 }
 
-fn check_outcome(maker: &Maker, outcome: &Outcome, assumptions: &[Atom]) -> Verdict {
+pub fn check_outcome(maker: &Maker, outcome: &Outcome, assumptions: &[Atom]) -> Verdict {
     let goals = maker.model.goals();
     let rows = maker.rows.iter().filter(|row| admits(assumptions, row));
     let best = rows.map(|row| cost(goals, row)).min();

@@ -1,0 +1,201 @@
+//! How to solve.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::clock::{Clock, IS_BARE_TARGET, Stopwatch, WORK_PER_SECOND};
+use crate::params::Params;
+use crate::stop::Stop;
+use crate::{Strength, Var};
+
+/// The machinery that does the search. All give the same solutions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Chosen from the model's structure and the question asked.
+    #[default]
+    Auto,
+    /// Many search states side by side in a vector, for allDifferent and ≠ over small domains.
+    Bitset,
+    /// Propagation and depth-first search.
+    Plain,
+    /// The same propagators, with clause learning.
+    Learning,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Auto => "auto",
+            Self::Bitset => "bitset",
+            Self::Plain => "plain",
+            Self::Learning => "learning",
+        })
+    }
+}
+
+/// How far to follow the model's own [`Branch`](crate::Branch)es.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SearchMode {
+    /// Take turns between them and the solver's own strategies.
+    #[default]
+    Auto,
+    /// Follow them exactly. The first solution is the one that depth-first search reaches first, on
+    /// the constraints as written, unless [`Engine::Learning`] is asked for.
+    Model,
+    /// Ignore them.
+    Free,
+    /// Take every decision from them, and learn clauses once the search is long. That narrows the
+    /// domains which a dynamic order looks at, so another solution may come first.
+    Guided,
+}
+
+impl SearchMode {
+    pub(crate) fn follows_model(self) -> bool {
+        matches!(self, Self::Model | Self::Guided)
+    }
+}
+
+/// Settings for a [`Solver`](crate::Solver). The default is one thread, seed 0 and no limits.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) engine: Engine,
+    pub(crate) search: SearchMode,
+    pub(crate) strength: Option<Strength>,
+    extra_threads: usize,
+    pub(crate) seed: u64,
+    pub(crate) time_limit: Option<Duration>,
+    pub(crate) solution_limit: Option<u64>,
+    pub(crate) failure_limit: Option<u64>,
+    pub(crate) interrupt: Option<Arc<AtomicBool>>,
+    pub(crate) start: Vec<(Var, i64)>,
+    pub(crate) work_limit: Option<u64>,
+    pub(crate) is_deterministic: bool,
+    pub(crate) is_incremental: bool,
+    pub(crate) clock: Clock,
+    pub(crate) params: Params,
+}
+
+impl Options {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the engine.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Chooses how far to follow the model's branches.
+    pub fn search(self, search: SearchMode) -> Self {
+        Self { search, ..self }
+    }
+
+    /// Propagates every constraint at this strength, whatever the model says.
+    pub fn strength(self, strength: Strength) -> Self {
+        Self { strength: Some(strength), ..self }
+    }
+
+    /// Uses up to this many threads. One thread gives the same answers every time.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { extra_threads: threads.saturating_sub(1), ..self }
+    }
+
+    /// Makes any number of threads give the same answers every time, unless a time limit or an
+    /// interrupt stops them. They then wait for each other now and then, which costs some speed.
+    pub fn deterministic(self, is_deterministic: bool) -> Self {
+        Self { is_deterministic, ..self }
+    }
+
+    /// Prepares for a model that grows between calls, so that each builds on what the earlier ones
+    /// learned. Presolve then keeps every solution, which can slow a single solve. A solver turns
+    /// this on by itself when its model changes after a solve, but has lost that solve's clauses.
+    pub fn incremental(self, is_incremental: bool) -> Self {
+        Self { is_incremental, ..self }
+    }
+
+    /// Seeds every random choice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Stops each call after this long, keeping the best solution so far.
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self { time_limit: Some(limit), ..self }
+    }
+
+    /// Stops each call after this many solutions.
+    pub fn solution_limit(self, limit: u64) -> Self {
+        Self { solution_limit: Some(limit), ..self }
+    }
+
+    /// Stops each call after about this many failures: a limit that no clock can disturb.
+    pub fn failure_limit(self, limit: u64) -> Self {
+        Self { failure_limit: Some(limit), ..self }
+    }
+
+    /// Pauses each call after about this much [work](crate::Stats::work) on its busiest thread: a
+    /// budget that no clock can disturb, and that loses nothing when the search is
+    /// [resumed](crate::Solver::resume). It is looked at every few milliseconds.
+    pub fn work_limit(self, limit: u64) -> Self {
+        Self { work_limit: Some(limit), ..self }
+    }
+
+    /// Reads the time from this function, which gives how long it is since any fixed moment. On
+    /// `wasm32-unknown-unknown` there is no other clock: without one, a time limit is counted in work.
+    pub fn clock(self, now: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
+        Self { clock: Clock::new(now), ..self }
+    }
+
+    /// Sets a tuning parameter from `name=value`, or says why not. For benchmarks: the names and
+    /// their effects may change in any release.
+    #[doc(hidden)]
+    pub fn param(mut self, setting: &str) -> Result<Self, String> {
+        let (name, value) = setting.split_once('=').ok_or("expected NAME=VALUE")?;
+        self.params.set(name, value).map(|()| self)
+    }
+
+    /// Stops, as at the time limit, once another thread or a signal handler sets the flag.
+    pub fn interrupt(self, flag: Arc<AtomicBool>) -> Self {
+        Self { interrupt: Some(flag), ..self }
+    }
+
+    /// Tries these values first. They may be partial, or wrong: they are only advice.
+    pub fn start(self, values: impl IntoIterator<Item = (Var, i64)>) -> Self {
+        Self { start: values.into_iter().collect(), ..self }
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        if IS_BARE_TARGET { 1 } else { self.extra_threads + 1 }
+    }
+
+    pub(crate) fn worker_count(&self) -> usize {
+        Some(self.params.simulated_workers).filter(|&n| n > 0).unwrap_or(self.thread_count())
+    }
+
+    pub(crate) fn runs_in_rounds(&self) -> bool {
+        self.is_deterministic || self.params.simulated_workers > 0
+    }
+
+    /// The time limit, counted on this stopwatch, and the interrupt.
+    pub(crate) fn stop(&self, stopwatch: &Stopwatch) -> Stop {
+        Stop::new(self.time_limit.map(|limit| (stopwatch.clone(), limit)), self.interrupt.clone())
+    }
+
+    /// The work limit, or the time limit where there is no clock.
+    pub(crate) fn work_allowed(&self) -> Option<u64> {
+        let time = self.time_limit.filter(|_| self.clock.stands_still());
+        let time = time.map(|limit| (limit.as_secs_f64() * WORK_PER_SECOND as f64) as u64);
+        self.work_limit.into_iter().chain(time).min()
+    }
+
+    /// Whether a search that was begun under these options can go on under the others.
+    pub(crate) fn searches_like(&self, other: &Self) -> bool {
+        let key = |o: &Self| (o.engine, o.search, o.extra_threads, o.seed, o.is_incremental);
+        key(self) == key(other) && self.start == other.start
+    }
+}
