@@ -1,4 +1,5 @@
-//! Shortening a nogood: dropping the atoms that the others imply.
+//! Shortening a nogood: dropping the atoms that the others imply. This is recursive clause
+//! minimisation (Sörensson and Biere).
 
 use super::Kernel;
 use super::analysis::{Analysis, Status};

@@ -8,6 +8,7 @@ mod build;
 mod changes;
 mod clauses;
 mod context;
+mod creep;
 mod domains;
 mod edges;
 mod explain;
@@ -35,7 +36,7 @@ use crate::stop::Stop;
 use clauses::Clauses;
 use edges::Edges;
 use origins::Origins;
-use queue::Waker;
+use queue::{Order, Waker};
 use subproblem::Subproblem;
 use trail::Reason;
 
@@ -63,6 +64,8 @@ pub(crate) struct Kernel {
     pub cx: Context,
     /// Whether the search will learn clauses, which changes what is worth posting.
     pub learns: bool,
+    /// The search fixes this many variables, the first, before it takes a node for a solution.
+    pub branched_vars: usize,
     pub helpers: helpers::Helpers,
     clauses: Clauses,
     edges: Edges,
@@ -71,6 +74,8 @@ pub(crate) struct Kernel {
     tags: Vec<Box<[u32]>>,
     origins: Origins,
     subproblem: Option<Subproblem>,
+    /// Propagators whose work was put off because bounds crept, each with the level.
+    put_off: Vec<(usize, u32)>,
     /// The root has failed: there is no solution.
     refuted: bool,
     /// The propagator that the last conflict came from, if it came from one.
@@ -93,6 +98,8 @@ impl Kernel {
             slots: Vec::new(),
             tags: Vec::new(),
             origins: Origins::default(),
+            put_off: Vec::new(),
+            branched_vars: usize::MAX,
             refuted: false,
             culprit: None,
             propagations: 0,
@@ -156,6 +163,16 @@ impl Kernel {
     }
 
     fn fixpoint(&mut self) -> Propagation {
+        if !self.put_off.is_empty() {
+            self.wake_put_off();
+        }
+        if self.run_stretch(Order::CheapestFirst)? { Ok(()) } else { self.finish_long_fixpoint() }
+    }
+
+    /// Gives `false` if the fixpoint is still to come after a whole stretch of propagators.
+    #[inline(always)]
+    fn run_stretch(&mut self, order: Order) -> Result<bool, Conflict> {
+        let last_run = self.propagations + self.stretch() as u64;
         let (mut moves, mut next_cycle_check) = (0, MOVES_BEFORE_CYCLE_CHECK);
         loop {
             while let Some(lit) = self.cx.literals.next_fresh() {
@@ -169,10 +186,12 @@ impl Kernel {
                     self.edges.refute_cycle(signed, &mut self.cx)?;
                 }
                 self.edges.propagate(signed, &mut self.cx)?;
-            } else if let Some(propagator) = self.cx.queue.next_propagator() {
+            } else if self.propagations == last_run {
+                return Ok(false);
+            } else if let Some(propagator) = self.cx.queue.next_propagator(order) {
                 self.run(propagator)?;
             } else {
-                return self.cx.spend(4);
+                return self.cx.spend(4).map(|()| true);
             }
         }
     }

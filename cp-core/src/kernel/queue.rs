@@ -60,6 +60,12 @@ pub(super) struct Queue {
     edge_states: Vec<EdgeState>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Order {
+    CheapestFirst,
+    DearestFirst,
+}
+
 /// One for each priority.
 const LANES: usize = 4;
 
@@ -104,9 +110,10 @@ impl Waiting {
         *tail = std::hint::select_unpredictable(joins, at, *tail);
     }
 
-    #[inline]
-    fn pop(&mut self) -> Option<u32> {
-        let lane = (0..LANES).find(|&lane| self.tails[lane] != lane as u32)?;
+    #[inline(always)]
+    fn pop(&mut self, order: Order) -> Option<u32> {
+        let mut lanes = (0..LANES).filter(|&lane| self.tails[lane] != lane as u32);
+        let lane = if order == Order::CheapestFirst { lanes.next() } else { lanes.next_back() }?;
         let (first, tail) = (self.links[lane].next, &mut self.tails[lane]);
         self.links[lane].next = self.links[first as usize].next;
         *tail = std::hint::select_unpredictable(first == *tail, lane as u32, *tail);
@@ -180,9 +187,9 @@ impl Queue {
     }
 
     /// The next to run. It cannot be queued again until it is released.
-    #[inline]
-    pub fn next_propagator(&mut self) -> Option<u32> {
-        self.waiting.pop()
+    #[inline(always)]
+    pub fn next_propagator(&mut self, order: Order) -> Option<u32> {
+        self.waiting.pop(order)
     }
 
     #[inline]
@@ -216,7 +223,7 @@ impl Queue {
     /// Drops all waiting work, and brings back all but the first `entailed` entailed propagators.
     pub fn reset(&mut self, entailed: usize) {
         while self.next_raised().is_some() {}
-        while let Some(propagator) = self.next_propagator() {
+        while let Some(propagator) = self.next_propagator(Order::CheapestFirst) {
             self.release(propagator);
             self.changes(propagator).clear();
         }

@@ -83,6 +83,7 @@ impl Brancher {
         let rest = plain(&flat.model_vars).into_iter().chain(goal.map(Image::View));
         let rest = rest.chain(kernel.cx.vars().map(turned)).collect();
         add(kernel, rest, &[]);
+        kernel.branched_vars = kernel.cx.var_count();
 
         let weighs = |pick: &Pick| matches!(pick, Pick::DomOverWdeg | Pick::Activity);
         let weighs = stages.iter().any(|stage| stage.picks.iter().any(weighs));
