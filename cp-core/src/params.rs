@@ -50,6 +50,8 @@ params! {
     presolve: bool = true,
     /// Large-neighbourhood search.
     lns: bool = true,
+    /// The first LNS also searches presolved sub-models, as all later ones do.
+    lns_submodels: bool = cfg!(feature = "audit"),
     /// Local search on the shapes that the model has.
     local_search: bool = true,
     /// Branch and cut on the linear relaxation.
@@ -104,6 +106,8 @@ params! {
     lns_first_size: f64 = 0.1,
     /// The conflicts allowed in a neighbourhood. Many small searches beat a few large ones.
     lns_conflicts: u64 = 20,
+    /// The conflicts allowed in a presolved sub-model, which must pay for its presolve.
+    lns_submodel_conflicts: u64 = 1_000,
     /// One more conflict is allowed for each so many neighbourhoods that gained nothing.
     lns_stalls_per_conflict: u64 = 10,
     /// After this many neighbourhoods without a gain, it begins to accept worse solutions.

@@ -13,6 +13,7 @@ mod presolve;
 mod sum;
 
 pub(crate) use extension::Extension;
+pub(crate) use presolve::presolve;
 pub(crate) use sum::gcd;
 
 use crate::flat::Flat;
@@ -68,5 +69,5 @@ impl Pace<'_> {
 
 pub(crate) fn compile(model: &Model, settings: &Settings) -> Result<Flat, Error> {
     let flat = limits::flatten_exactly(model, settings)?;
-    Ok(if settings.presolve { presolve::presolve(flat, settings) } else { flat })
+    Ok(if settings.presolve { presolve(flat, settings) } else { flat })
 }

@@ -12,10 +12,12 @@ use cp_core::{
 /// The shortest ruler with these marks, of which no two pairs are the same distance apart.
 fn ruler(marks: usize) -> Model {
     let mut model = Model::new();
-    let x = model.ints(marks, 0..=60);
+    let x = model.ints(marks, 0..=40);
     model.post(Constraint::all(x.windows(2).map(|pair| pair[0].less_than(pair[1]))));
     let pairs = (0..marks).flat_map(|i| (0..i).map(move |j| (i, j)));
     model.post(Constraint::all_different(pairs.map(|(i, j)| x[i] - x[j])));
+    model.post(x[0].equals(0));
+    model.post((x[1] - x[0]).less_than(x[marks - 1] - x[marks - 2]));
     model.minimize(x[marks - 1]);
     model
 }
@@ -49,7 +51,7 @@ fn with_params(options: Options, params: &[&str]) -> Options {
 
 /// Short steps, so that a small model meets every worker.
 fn hurried(options: Options) -> Options {
-    with_params(options, &["min_step=20000", "conflicts_to_split=20"])
+    with_params(options, &["min_step=5000", "work_per_part=1", "conflicts_to_split=10"])
 }
 
 fn solve(model: &Model, options: Options) -> Outcome {
@@ -72,7 +74,7 @@ fn the_seed_reaches_the_learning_search() {
 
 #[test]
 fn a_deterministic_run_is_the_same_on_any_number_of_cores() {
-    for (model, workers) in [(ruler(7), 2), (ruler(7), 8), (clauses(140, 2).0, 5)] {
+    for (model, workers) in [(ruler(6), 2), (ruler(6), 8), (clauses(140, 2).0, 5)] {
         let real = solve(&model, hurried(Options::new().threads(workers).deterministic(true)));
         let simulated = format!("simulated_workers={workers}");
         let simulated = solve(&model, with_params(hurried(Options::new()), &[&simulated]));
@@ -100,8 +102,8 @@ fn a_deterministic_listing_has_the_same_order_every_time() {
 
 #[test]
 fn a_search_in_budgets_is_the_same_as_in_one_go() {
-    let model = ruler(7);
-    let mut solver = Solver::with_options(&model, hurried(Options::new().work_limit(50_000)));
+    let model = ruler(6);
+    let mut solver = Solver::with_options(&model, hurried(Options::new().work_limit(10_000)));
     let (mut outcome, mut calls) = (solver.solve().unwrap(), 1);
     while outcome.status() != Status::Optimal {
         (outcome, calls) = (solver.resume().unwrap(), calls + 1);
@@ -117,26 +119,26 @@ fn a_search_that_the_callers_clock_stops_is_resumed_to_the_optimum() {
         let clock = move || Duration::from_secs(readings.fetch_add(1, Ordering::Relaxed));
         let options = Options::new().engine(engine).threads(threads).clock(clock);
         let options = hurried(options.time_limit(Duration::from_secs(40)));
-        let mut solver = Solver::with_options(&ruler(8), options);
+        let mut solver = Solver::with_options(&ruler(7), options);
         let (mut outcome, mut calls) = (solver.solve().unwrap(), 1);
         while outcome.status() != Status::Optimal {
             (outcome, calls) = (solver.resume().unwrap(), calls + 1);
         }
-        assert_eq!((outcome.bound(), calls > 1), (&[34][..], true));
+        assert_eq!((outcome.bound(), calls > 1), (&[25][..], true));
     }
 }
 
 #[test]
 fn each_resumed_call_gives_one_more_solution_and_loses_none() {
     let options = hurried(Options::new().threads(4).deterministic(true).solution_limit(1));
-    let mut solver = Solver::with_options(&ruler(7), options);
+    let mut solver = Solver::with_options(&ruler(6), options);
     let mut outcome = solver.solve().unwrap();
     while outcome.status() != Status::Optimal {
         let before = outcome.solutions();
         outcome = solver.resume().unwrap();
         assert_eq!(outcome.solutions() - before, u64::from(outcome.status() != Status::Optimal));
     }
-    assert_eq!(outcome.bound(), [25]);
+    assert_eq!(outcome.bound(), [17]);
 }
 
 #[test]
@@ -186,4 +188,17 @@ fn a_bound_on_the_objective_does_not_outlive_its_solution() {
         assert_eq!(solver.solve().unwrap().bound(), [optimum]);
         solver.post(last.differs_from(optimum));
     }
+}
+
+#[test]
+fn presolved_sub_models_lead_to_the_same_optimum() {
+    let mut model = Model::new();
+    let x = model.ints(12, 0..=11);
+    model.post(Constraint::all_different(&x));
+    let cost =
+        |(i, &x): (i64, &Var)| Expr::element((0..12).map(|j| (i * 7 + j * j * (i + 3)) % 31), x);
+    model.minimize(Expr::sum((0..).zip(&x).map(cost)));
+    let params = ["lns_submodels=true", "share_of_lns=50,0,0,0"];
+    let outcome = solve(&model, with_params(hurried(Options::new()), &params));
+    assert_eq!(outcome.bound(), solve(&model, Options::new()).bound());
 }

@@ -59,7 +59,7 @@ struct Presolver<'a> {
     pace: Pace<'a>,
 }
 
-pub(super) fn presolve(mut flat: Flat, settings: &Settings) -> Flat {
+pub(crate) fn presolve(mut flat: Flat, settings: &Settings) -> Flat {
     if flat.interrupted {
         return flat;
     }

@@ -2,13 +2,14 @@
 //! one. The choice of neighbourhood and its size adapt, as in adaptive LNS (Ropke and Pisinger).
 
 mod neighbourhoods;
+mod submodel;
 
-use super::completion::impose_together;
+use super::completion::{complete, impose_together};
 use super::structure::{self, Kept, Neighbourhood};
 use super::{Found, Link, Subsolver};
 use crate::engine::{Branching, End, Engine, Run, Running};
 use crate::flat::Image;
-use crate::kernel::View;
+use crate::kernel::{VarId, View};
 use neighbourhoods::RelaxedSolution;
 
 /// Each neighbourhood is searched with one of these, at random.
@@ -25,7 +26,8 @@ const GAINS_REMEMBERED: f64 = 8.0;
 
 /// A kind of neighbourhood, as an arm of a bandit.
 struct Arm {
-    neighbourhood: Box<dyn Neighbourhood>,
+    /// Without one, it takes any kind at random, and searches it as a presolved sub-model.
+    neighbourhood: Option<usize>,
     /// The share of the solution to set free.
     size: f64,
     tries: u32,
@@ -39,6 +41,7 @@ struct Arm {
 pub(crate) struct Lns {
     engine: Engine,
     goal: View,
+    neighbourhoods: Vec<Box<dyn Neighbourhood>>,
     arms: Vec<Arm>,
     decisions: Vec<Image>,
     relaxed: RelaxedSolution,
@@ -63,13 +66,16 @@ impl Lns {
         let size = link.params().lns_first_size;
         let arm =
             |neighbourhood| Arm { neighbourhood, size, tries: 0, gain: 0.0, work: 1.0, pass: 0.0 };
-        let arms: Vec<_> = all.map(arm).collect();
-        if arms.is_empty() {
+        let neighbourhoods: Vec<_> = all.collect();
+        if neighbourhoods.is_empty() {
             return Ok(None);
         }
+        let submodels = (variant > 0 || link.params().lns_submodels).then_some(None);
+        let arms = (0..neighbourhoods.len()).map(Some).chain(submodels).map(arm).collect();
         Ok(Some(Self {
             engine: link.new_local_engine()?,
             goal,
+            neighbourhoods,
             arms,
             decisions: neighbourhoods::decisions(flat, Some(goal)),
             relaxed,
@@ -94,22 +100,26 @@ impl Lns {
 
     fn pull(&mut self, arm: usize, from: Found, link: &mut Link) -> Running {
         let (engine, params) = (&mut self.engine, &link.query.params);
-        let Arm { neighbourhood, size, .. } = &mut self.arms[arm];
-        let kept = neighbourhood.keep(&from.values, *size, &mut engine.rng);
+        let Arm { neighbourhood, size, .. } = self.arms[arm];
+        let kind = neighbourhood.unwrap_or_else(|| engine.rng.below(self.neighbourhoods.len()));
+        let kept = self.neighbourhoods[kind].keep(&from.values, size, &mut engine.rng);
         let count = (kept.atoms.len() + kept.orders.len()) as u64;
         engine.charge(WORK_TO_CHOOSE.0 + WORK_TO_CHOOSE.1 * count);
         // Now and then it perturbs instead, ever further the longer nothing has improved.
-        let perturbs = self.stalls > params.lns_stalls_to_perturb
+        let perturbs = neighbourhood.is_some()
+            && self.stalls > params.lns_stalls_to_perturb
             && engine.rng.chance(params.lns_perturb_chance);
         let leeway = (self.stalls as f64 / params.lns_stalls_to_worsen).max(1.0).ln();
         let limit = match self.best_cost.filter(|_| perturbs) {
             Some(best) => best.saturating_add((self.typical_gain * leeway) as i64).max(from.cost),
             None => from.cost - 1,
         };
-        engine.target = Some(from.values);
-        let outcome = self.search(kept, perturbs, limit, link);
-        self.engine.kernel.close_subproblem();
-        self.engine.backtrack(0);
+        engine.target = Some(from.values.clone());
+        let outcome = match neighbourhood {
+            Some(_) => self.search(&kept, perturbs, limit, link),
+            None => self.search_submodel(&kept, &from, link),
+        };
+        self.leave();
         let Arm { size, tries, .. } = &mut self.arms[arm];
         let step = 1.0 + FIRST_SIZE_STEP / f64::from(*tries + 1).sqrt().min(10.0);
         *size = match outcome? {
@@ -120,20 +130,54 @@ impl Lns {
         Ok(())
     }
 
-    /// Looks for solutions that cost at most `limit`. Gives whether the neighbourhood was exhausted.
-    fn search(&mut self, kept: Kept, perturbs: bool, limit: i64, link: &mut Link) -> Running<bool> {
+    /// Poses the neighbourhood, with solutions that cost at most `limit`. Gives `false` if it has none.
+    fn enter(&mut self, kept: &Kept, limit: i64, link: &mut Link) -> Running<bool> {
         let kernel = &mut self.engine.kernel;
         let activation = kernel.open_subproblem();
         for &(a, b) in &kept.orders {
             kernel.add_order(a, b, activation);
         }
         if !link.monitor.propagate_quietly(kernel)? || kernel.cx.is_false(activation) {
-            return Ok(true);
+            return Ok(false);
         }
         let premises = [activation, self.goal.at_most(limit)];
-        if !impose_together(premises.iter().chain(&kept.atoms), &mut self.engine, link)?
-            || perturbs && !self.forbid_a_value()
-        {
+        impose_together(premises.iter().chain(&kept.atoms), &mut self.engine, link)
+    }
+
+    fn leave(&mut self) {
+        self.engine.kernel.close_subproblem();
+        self.engine.backtrack(0);
+    }
+
+    /// Gives whether the neighbourhood was exhausted.
+    fn search_submodel(&mut self, kept: &Kept, from: &Found, link: &mut Link) -> Running<bool> {
+        if !self.enter(kept, self.best_cost.unwrap_or(from.cost) - 1, link)? {
+            return Ok(true);
+        }
+        let domains = &self.engine.kernel.cx;
+        let flat = submodel::restrict(&link.problem.flat, domains, &kept.orders, self.goal);
+        self.leave();
+        let searched = submodel::search(flat, &from.values, self.engine.rng.next(), link)?;
+        self.engine.charge(searched.work);
+        if let Some(values) = searched.values {
+            let atom = |(var, value)| View::from(VarId(var)).equals(value);
+            let atoms: Vec<_> = (1..).zip(values).map(atom).collect();
+            if complete(&atoms, &mut self.engine, link)? {
+                self.current = link.knowledge().pool.first().cloned();
+            }
+        }
+        Ok(searched.is_exhausted)
+    }
+
+    /// Looks for solutions that cost at most `limit`. Gives whether the neighbourhood was exhausted.
+    fn search(
+        &mut self,
+        kept: &Kept,
+        perturbs: bool,
+        limit: i64,
+        link: &mut Link,
+    ) -> Running<bool> {
+        if !self.enter(kept, limit, link)? || perturbs && !self.forbid_a_value() {
             return Ok(true);
         }
         let (engine, params) = (&mut self.engine, &link.query.params);

@@ -218,6 +218,12 @@ impl Maker {
 /// Several threads, with steps so short that even a tiny model is split between them.
 fn with_threads(options: Options, rng: &mut Rng) -> Options {
     let options = options.threads([2, 2, 3, 4, 8][rng.below(5)]).deterministic(rng.chance(0.5));
-    let hurry = ["steps_alone=0", "min_step=50", "work_per_part=0", "conflicts_to_split=1"];
+    let hurry = [
+        "steps_alone=0",
+        "min_step=50",
+        "work_per_part=0",
+        "conflicts_to_split=1",
+        "lns_submodels=true",
+    ];
     hurry.into_iter().fold(options, |options, param| options.param(param).unwrap())
 }
