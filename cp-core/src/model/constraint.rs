@@ -124,7 +124,7 @@ pub(crate) enum Global {
 }
 
 impl Constraint {
-    fn of(form: Form) -> Self {
+    pub(super) fn of(form: Form) -> Self {
         Self { form, name: None, span: None }
     }
 

@@ -8,6 +8,7 @@ pub(crate) mod constraint;
 mod display;
 pub(crate) mod eval;
 pub(crate) mod expr;
+mod inspect;
 mod int_set;
 mod operators;
 mod parts;
