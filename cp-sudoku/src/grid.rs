@@ -1,6 +1,7 @@
 //! A square of cells, some of them blank.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use crate::{Alphabet, Error, MAX_SIZE, ReadError, Reader, Rules};
@@ -27,11 +28,27 @@ impl fmt::Display for Cell {
 }
 
 /// A puzzle or a solution, with the alphabet that it is written in. It prints on one line.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Grid {
     pub(crate) size: usize,
     pub(crate) cells: Vec<u8>,
     pub(crate) alphabet: Alphabet,
+    pub(crate) rules: Option<Rules>,
+}
+
+/// Grids are equal if they are written alike, whatever rules their files state.
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.cells, self.alphabet) == (&other.cells, other.alphabet)
+    }
+}
+
+impl Eq for Grid {}
+
+impl Hash for Grid {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.size, &self.cells, self.alphabet).hash(state);
+    }
 }
 
 impl Grid {
@@ -49,12 +66,22 @@ impl Grid {
             let (cell, value) = (Cell::at(index, size), cells[index]);
             return Err(Error::Shape(format!("{cell} holds {value}, but values end at {size}")));
         }
-        Ok(Self { size, cells, alphabet: Alphabet::DIGITS })
+        Ok(Self { size, cells, alphabet: Alphabet::DIGITS, rules: None })
     }
 
     /// The same values, written in another alphabet.
     pub fn with_alphabet(self, alphabet: Alphabet) -> Self {
         Self { alphabet, ..self }
+    }
+
+    /// The rules that its file states, unless they are just the usual ones for its size. A
+    /// [`Sudoku`](crate::Sudoku) that lacks any of them refuses the grid.
+    pub fn rules(&self) -> Option<Rules> {
+        self.rules
+    }
+
+    pub(crate) fn under(self, rules: Rules) -> Self {
+        Self { rules: (Rules::for_size(self.size) != Ok(rules)).then_some(rules), ..self }
     }
 
     /// Other values in a grid of the same size and alphabet.

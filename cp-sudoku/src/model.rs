@@ -6,8 +6,8 @@ use cp_core::{Constraint, Model};
 use crate::group::{Group, Name, pairs};
 use crate::{Rules, variants};
 
-/// The model, and the cells of each of its rules. Its variables are the cells in row order.
-pub(crate) fn declare(rules: Rules) -> (Model, Vec<Group>) {
+/// The cells of each rule.
+pub(crate) fn groups(rules: Rules) -> Vec<Group> {
     let (n, (height, width)) = (rules.size(), rules.box_shape());
     let mut groups = Vec::new();
     for i in 0..n {
@@ -21,7 +21,12 @@ pub(crate) fn declare(rules: Rules) -> (Model, Vec<Group>) {
         groups.push(Group::of(Name::Box(k), n, cells));
     }
     groups.extend(variants::groups(rules));
+    groups
+}
 
+/// The model, and its groups. Its variables are the cells in row order.
+pub(crate) fn declare(rules: Rules) -> (Model, Vec<Group>) {
+    let (n, groups) = (rules.size(), groups(rules));
     let mut model = Model::new();
     let sudoku = model.ints(n * n, 1..=n as i64);
     for cells in groups.iter().map(|group| &group.cells).chain(&variants::implied(rules)) {

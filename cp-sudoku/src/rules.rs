@@ -26,7 +26,8 @@ pub enum Variant {
 }
 
 impl Variant {
-    const ALL: [Self; 4] = [Self::Diagonal, Self::Windoku, Self::AntiKnight, Self::AntiKing];
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Diagonal, Self::Windoku, Self::AntiKnight, Self::AntiKing];
 
     /// The rule in a sentence, for players.
     pub fn rule(self) -> &'static str {
@@ -94,6 +95,13 @@ impl Rules {
                 "a {size}×{size} grid cannot be cut into boxes; boxes of 1x{size} make a Latin square"
             ))),
         }
+    }
+
+    /// Every shape of box for a size, from the Latin square's single row on. Boxes of a single
+    /// column add nothing to that.
+    pub(crate) fn all_of_size(size: usize) -> impl Iterator<Item = Self> + Clone {
+        let heights = (1..size).filter(move |&rows| size.is_multiple_of(rows));
+        heights.filter_map(move |rows| Self::with_boxes(rows, size / rows).ok())
     }
 
     /// The same rules and one more.

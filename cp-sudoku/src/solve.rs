@@ -156,10 +156,23 @@ impl Sudoku {
         Ok(())
     }
 
+    fn check_rules(&self, stated: Rules) -> Result<(), Error> {
+        let (rows, columns) = stated.box_shape();
+        let lacking = match stated.variants().find(|&variant| !self.rules.has(variant)) {
+            Some(variant) => format!("the rule {variant}"),
+            None if self.rules.box_shape() != (rows, columns) => {
+                format!("boxes of {rows}×{columns}")
+            }
+            None => return Ok(()),
+        };
+        Err(Error::Shape(format!("the puzzle's file states {lacking}, unlike the rules asked for")))
+    }
+
     pub(crate) fn load(&mut self, puzzles: &[&Grid]) -> Result<(), Error> {
         self.givens.clear();
         for puzzle in puzzles {
             self.check_size(puzzle.size)?;
+            puzzle.rules.map_or(Ok(()), |stated| self.check_rules(stated))?;
             self.givens.push_row(&puzzle.cells, []);
         }
         Ok(())

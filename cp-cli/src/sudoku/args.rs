@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use cp_core::Options;
-use cp_sudoku::{Rules, Variant};
+use cp_sudoku::{Grid, Rules, Variant};
 
 use crate::args::{EffortArgs, EngineArg};
 use crate::exit::Failure;
@@ -44,6 +44,17 @@ impl RulesArgs {
     /// The rules when there is no grid to take the size from.
     pub fn or_classic(&self) -> Result<Rules, Failure> {
         self.fixed()?.map_or_else(|| self.for_size(9), Ok)
+    }
+
+    /// The rules that the grid's file states, and those of the arguments.
+    pub fn for_grid(&self, grid: &Grid) -> Result<Rules, Failure> {
+        let Some(stated) = grid.rules() else { return self.for_size(grid.size()) };
+        let (rows, columns) = stated.box_shape();
+        if self.boxes.is_some_and(|boxes| boxes.box_shape() != (rows, columns)) {
+            let cause = format!("the puzzle's file states boxes of {rows}x{columns}, unlike --box");
+            return Err(Failure::input(cause));
+        }
+        Ok(self.variants.iter().copied().fold(stated, Rules::with))
     }
 
     pub fn for_size(&self, size: usize) -> Result<Rules, Failure> {

@@ -6,9 +6,10 @@ use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::Path;
 
 use crate::exit::Failure;
+use crate::show::printable;
 
 pub struct Input {
-    /// What errors call it.
+    /// What errors call it, fit for a terminal.
     pub name: String,
     pub bytes: Box<dyn Read + Send>,
     /// The number of bytes, where it is known.
@@ -29,13 +30,15 @@ pub fn open(argument: Option<&OsStr>) -> Result<Input, Failure> {
         }
         Ok((about, file)) => {
             let length = about.is_file().then_some(about.len());
-            Ok(Input { name: text.into_owned(), bytes: Box::new(file), length })
+            Ok(Input { name: printable(&text), bytes: Box::new(file), length })
         }
         Err(_) if is_puzzle_text(&text) => {
             let bytes = Box::new(Cursor::new(text.into_owned()));
             Ok(Input { name: "<argument>".into(), bytes, length: None })
         }
-        Err(_) if text.starts_with('-') => Err(Failure::input(format!("unknown option {text}"))),
+        Err(_) if text.starts_with('-') => {
+            Err(Failure::input(format!("unknown option {}", printable(&text))))
+        }
         Err(error) => Err(Failure::file("read", path, &error)),
     }
 }
@@ -45,6 +48,7 @@ fn is_puzzle_text(text: &str) -> bool {
     let cells = text.chars().filter(|&c| c.is_ascii_digit() || "._-*x".contains(c)).count();
     let is_mostly_cells = !text.contains(|c: char| c.is_alphabetic() && c != 'x');
     text.contains('\n')
+        || text.contains("://") && text.contains("N4I")
         || (is_mostly_cells && cells >= 4)
         || (cells >= 64 && !text.ends_with(char::is_alphabetic))
         || (!text.contains('/') && text.len() >= 64)

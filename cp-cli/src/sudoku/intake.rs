@@ -14,6 +14,7 @@ pub struct Chunk {
     pub number: usize,
     pub lines: Lines,
     pub others: Vec<Result<Puzzle, ReadError>>,
+    pub warnings: Vec<ReadError>,
 }
 
 impl Chunk {
@@ -33,10 +34,11 @@ impl Intake {
         Self { reader, ahead: VecDeque::new(), chunks_read: 0 }
     }
 
-    /// Reads a chunk for [`take`](Self::take) to hand out later, and says how many puzzles it has.
-    pub fn read_ahead(&mut self, room: usize) -> usize {
+    /// Reads a chunk for [`take`](Self::take) to hand out later, and says how many puzzles it
+    /// has, if there is one.
+    pub fn read_ahead(&mut self, room: usize) -> Option<usize> {
         let chunk = self.read(Chunk::default(), room);
-        let puzzles = chunk.as_ref().map_or(0, Chunk::len);
+        let puzzles = chunk.as_ref().map(Chunk::len);
         self.ahead.extend(chunk);
         puzzles
     }
@@ -69,8 +71,9 @@ impl Intake {
             room = room.saturating_sub(weight);
             chunk.others.push(found);
         }
+        chunk.warnings = self.reader.take_warnings();
         chunk.number = self.chunks_read;
         self.chunks_read += 1;
-        (chunk.len() > 0).then_some(chunk)
+        (chunk.len() > 0 || !chunk.warnings.is_empty()).then_some(chunk)
     }
 }

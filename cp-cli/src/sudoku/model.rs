@@ -6,9 +6,9 @@ use std::io::Write;
 use cp_sudoku::{Grid, Reader};
 
 use super::args::RulesArgs;
-use super::input;
+use super::{input, outlet};
 use crate::exit::{Exit, Failure};
-use crate::output::Output;
+use crate::output::{self, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Output) -> Result<Exit, Failure> {
     let puzzle = args.input.as_deref().map(|input| only_puzzle(input, &args.rules)).transpose()?;
     let rules = match &puzzle {
-        Some(puzzle) => args.rules.for_size(puzzle.size())?,
+        Some(puzzle) => args.rules.for_grid(puzzle)?,
         None => args.rules.or_classic()?,
     };
     out.write_all(rules.to_ron(puzzle.as_ref()).as_bytes())?;
@@ -31,6 +31,18 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Exit, Failure> {
 
 fn only_puzzle(argument: &OsStr, rules: &RulesArgs) -> Result<Grid, Failure> {
     let input = input::open(Some(argument))?;
-    let reader = rules.fixed()?.into_iter().fold(Reader::new(input.bytes), Reader::only);
-    reader.single().map_err(|error| Failure::input(format!("{}:{error}", input.name)))
+    let mut reader = rules.fixed()?.into_iter().fold(Reader::new(input.bytes), Reader::only);
+    let found: Vec<_> = reader.by_ref().take(2).collect();
+    for warning in reader.take_warnings() {
+        outlet::report(&output::stderr_palette().bold("warning"), &input.name, &warning);
+    }
+    let fault = |cause: String| Failure::input(format!("{}:{cause}", input.name));
+    let puzzles = found.into_iter().collect::<Result<Vec<_>, _>>();
+    match &puzzles.map_err(|error| fault(error.to_string()))?[..] {
+        [only] => Ok(only.grid.clone()),
+        puzzles => {
+            let line = puzzles.last().map_or(1, |second| second.line);
+            Err(fault(format!("{line}:1: there is more than one puzzle")))
+        }
+    }
 }

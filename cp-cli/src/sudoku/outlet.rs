@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Output};
+use crate::show::printable;
 
 /// The output for one chunk of puzzles.
 pub struct Page {
@@ -16,13 +17,21 @@ pub struct Page {
     /// The input has other puzzles than the one in hand.
     pub is_batch: bool,
     pub errors: Vec<ReadError>,
+    pub warnings: Vec<ReadError>,
     puzzles: usize,
     exit: Exit,
 }
 
 impl Page {
     pub fn new(text: Vec<u8>, puzzles: usize, is_batch: bool) -> Self {
-        Self { text, is_batch, errors: Vec::new(), puzzles, exit: Exit::Answer }
+        Self {
+            text,
+            is_batch,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            puzzles,
+            exit: Exit::Answer,
+        }
     }
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
@@ -82,21 +91,23 @@ impl<'a> Outlet<'a> {
     fn write(&mut self, page: &Page) -> io::Result<()> {
         self.out.write_all(&page.text)?;
         self.out.flush()?;
+        let palette = output::stderr_palette();
+        for warning in &page.warnings {
+            self.bar.suspend(|| report(&palette.bold("warning"), &self.name, warning));
+        }
         for error in &page.errors {
-            // A closed standard error must not lose the other puzzles.
-            let _ = self.bar.suspend(|| {
-                writeln!(
-                    io::stderr(),
-                    "{}: {}:{error}",
-                    output::stderr_palette().bad("error"),
-                    self.name
-                )
-            });
+            self.bar.suspend(|| report(&palette.bad("error"), &self.name, error));
         }
         self.puzzles += page.puzzles;
         self.bar.set_message(self.puzzles.to_string());
         Ok(())
     }
+}
+
+/// Writes an error or a warning about the input of this name.
+pub fn report(heading: &str, name: &str, fault: &ReadError) {
+    // A closed standard error must not lose the other puzzles.
+    let _ = writeln!(io::stderr(), "{heading}: {name}:{}", printable(&fault.to_string()));
 }
 
 /// Shown only on a terminal, and only while the answers go elsewhere.

@@ -3,14 +3,13 @@
 //! Each thread takes a chunk from the intake, answers it on a page, and hands that to the outlet.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::io::{self, IsTerminal, Read, Write};
 use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use cp_core::Options;
-use cp_sudoku::{Lines, Puzzle, ReadError, Reader, Sudoku};
+use cp_sudoku::{Lines, Puzzle, ReadError, Reader, Rules, Sudoku};
 use serde::Serialize;
 
 use super::args::PuzzleArgs;
@@ -35,7 +34,7 @@ pub trait Job: Sync {
     /// The most 9×9 puzzles in one turn of a thread.
     const CHUNK: usize;
 
-    /// Writes an answer for each of these puzzles, which are of one size.
+    /// Writes an answer for each of these puzzles, which are under the same rules.
     fn answer(
         &self,
         sudoku: &mut Sudoku,
@@ -78,16 +77,16 @@ pub fn run<J: Job>(job: &J, args: &PuzzleArgs, out: &mut Output) -> Result<Exit,
 
     // A program that writes a puzzle and waits for the answer must not be asked for a second.
     let room = FIRST_CHUNK.min(J::CHUNK);
-    let first = intake.read_ahead(room);
+    let first = intake.read_ahead(room).unwrap_or(0);
     let is_eager = is_stream && (args.json || !job.has_headings()) && !io::stdin().is_terminal();
-    let second = if is_eager && intake.is_drained() { 0 } else { intake.read_ahead(room) };
+    let second = if is_eager && intake.is_drained() { None } else { intake.read_ahead(room) };
 
     interrupt::request_at(args.effort.deadline());
     let (options, threads) = (args.options(), args.effort.thread_count());
     let crew = Crew {
         job,
         args,
-        is_batch: first + second > 1,
+        is_batch: first + second.unwrap_or(0) > 1,
         is_stream,
         lead: PAGES_AHEAD * threads,
         intake: Mutex::new(intake),
@@ -96,7 +95,9 @@ pub fn run<J: Job>(job: &J, args: &PuzzleArgs, out: &mut Output) -> Result<Exit,
         in_hand: Mutex::new(0),
     };
     // A lone chunk leaves the threads to the engine.
-    if second > 0 || crew.work(options.clone(), true) && lock(&crew.intake).read_ahead(room) > 0 {
+    if second.is_some()
+        || crew.work(options.clone(), true) && lock(&crew.intake).read_ahead(room).is_some()
+    {
         let work = || crew.work(options.clone().threads(1), false);
         thread::scope(|scope| {
             for _ in 1..threads {
@@ -139,7 +140,7 @@ struct Crew<'a, J> {
 impl<J: Job> Crew<'_, J> {
     /// Answers chunks until there are no more, or just one. Returns whether the run may go on.
     fn work(&self, options: Options, just_one: bool) -> bool {
-        let mut solvers = Solvers { args: self.args, options, by_size: HashMap::new() };
+        let mut solvers = Solvers { options, by_rules: HashMap::new() };
         let (mut spent, mut text) = (Chunk::default(), Vec::new());
         let mut room = FIRST_CHUNK.min(J::CHUNK);
         loop {
@@ -188,20 +189,24 @@ impl<J: Job> Crew<'_, J> {
         solvers: &mut Solvers,
         page: &mut Page,
     ) -> Result<(), Failure> {
+        page.warnings = mem::take(&mut chunk.warnings);
         if !chunk.lines.is_empty() {
-            self.job.answer_lines(solvers.of_size(Lines::SIZE)?, &chunk.lines, page)?;
+            let sudoku = solvers.under(self.args.rules.for_size(Lines::SIZE)?);
+            self.job.answer_lines(sudoku, &chunk.lines, page)?;
         }
         let mut others = mem::take(&mut chunk.others).into_iter().peekable();
         while let Some(found) = others.next() {
             match found {
                 Ok(puzzle) => {
-                    let (size, mut run) = (puzzle.grid.size(), vec![puzzle]);
+                    let rules = self.args.rules.for_grid(&puzzle.grid)?;
+                    let kind = |puzzle: &Puzzle| (puzzle.grid.size(), puzzle.grid.rules());
+                    let mut run = vec![puzzle];
                     while let Some(Ok(puzzle)) =
-                        others.next_if(|next| next.as_ref().is_ok_and(|p| p.grid.size() == size))
+                        others.next_if(|next| next.as_ref().is_ok_and(|p| kind(p) == kind(&run[0])))
                     {
                         run.push(puzzle);
                     }
-                    self.job.answer(solvers.of_size(size)?, &run, page)?;
+                    self.job.answer(solvers.under(rules), &run, page)?;
                 }
                 Err(error) => {
                     match self.args.json {
@@ -218,21 +223,15 @@ impl<J: Job> Crew<'_, J> {
 }
 
 /// One thread's compiled models.
-struct Solvers<'a> {
-    args: &'a PuzzleArgs,
+struct Solvers {
     options: Options,
-    by_size: HashMap<usize, Sudoku>,
+    by_rules: HashMap<Rules, Sudoku>,
 }
 
-impl Solvers<'_> {
-    fn of_size(&mut self, size: usize) -> Result<&mut Sudoku, Failure> {
-        Ok(match self.by_size.entry(size) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let rules = self.args.rules.for_size(size)?;
-                new.insert(Sudoku::with_options(rules, self.options.clone()))
-            }
-        })
+impl Solvers {
+    fn under(&mut self, rules: Rules) -> &mut Sudoku {
+        let compile = || Sudoku::with_options(rules, self.options.clone());
+        self.by_rules.entry(rules).or_insert_with(compile)
     }
 }
 

@@ -146,3 +146,33 @@ fn the_jigsaw_and_the_thermometers_have_one_solution() {
         assert_eq!(lines[0]["values"]["grid"].to_string().replace(['[', ']', ','], ""), solution);
     }
 }
+
+#[test]
+fn a_files_own_rules_are_honoured_or_refused() {
+    let model = sudoku("model --size 4 --variant diagonal").run().exits(0).out;
+    sudoku("count").stdin(model.clone()).run().exits(0).says("48");
+    assert_eq!(sudoku("model -").stdin(model.clone()).run().exits(0).out, model);
+    sudoku("count --box 1x4").stdin(model.clone()).run().refuses("boxes of 2x2");
+    let rule = "Named(\"mine\", Holds(\"sudoku[1, 1] < sudoku[1, 2]\")), //";
+    sudoku("count").stdin(model.replace("// Add your", rule)).run().refuses("`mine`");
+
+    let records = format!("puzzle,variant\n{0},\n{0},diagonal\n,classic\n", ".".repeat(16));
+    let run = sudoku("count").stdin(records).run().refuses("<stdin>:4:1");
+    assert_eq!(run.out, "288\n48\nunreadable\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn messages_keep_control_characters_from_the_terminal() {
+    let scratch = Scratch::new();
+    let text = format!("id,puzzle\n1,{SMALL}\n2,\x1b]0;x\x07\nnote \x1b[2J\u{9b}\n");
+    let file = scratch.file("\x1b[31m.csv", text);
+    for command in ["solve", "count", "hint", "grade", "model"] {
+        for argument in [&*file, "missing\x1b[31m", "-\x1b[31m"] {
+            let run = sudoku(command).args([argument]).run().exits(2);
+            assert!(!(run.out + &run.err).contains(|c: char| c.is_control() && c != '\n'));
+        }
+    }
+    let run = sudoku("solve").args([&file]).run();
+    assert!(run.err.contains("warning: ") && run.err.contains(".csv:4:1: `note"), "{}", run.err);
+}

@@ -70,8 +70,12 @@ impl Digger {
                 false => self.dig_to_level(&mut draft)?,
             };
             self.check_interrupt()?;
-            let grid =
-                |cells| Grid { size: self.recipe.rules.size(), cells, alphabet: Alphabet::DIGITS };
+            let grid = |cells| Grid {
+                size: self.recipe.rules.size(),
+                cells,
+                alphabet: Alphabet::DIGITS,
+                rules: None,
+            };
             made.push(
                 fits.then(|| Generated {
                     puzzle: grid(draft.cells),

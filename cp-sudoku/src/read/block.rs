@@ -8,13 +8,23 @@ use std::ops::Range;
 use super::layout::{self, Layout, Row};
 use super::line::Entry;
 use super::symbols::{interpret, is_blank};
-use super::{Found, Puzzle, ReadError, diagnose, line};
+use super::{Puzzle, ReadError, diagnose, line};
 use crate::Grid;
 
 /// A longer run of lines is settled in parts, which bounds the memory.
 const MAX_ENTRIES: usize = 2048;
 /// The lines that wait for the next part: more than any grid has.
 const KEPT_ENTRIES: usize = 256;
+
+pub(super) enum Settled {
+    Grid {
+        puzzle: Puzzle,
+        last_line: usize,
+        /// It is called a solution.
+        labelled: bool,
+    },
+    Fault(ReadError),
+}
 
 /// The lines since the last one that was a whole puzzle.
 #[derive(Default)]
@@ -29,6 +39,11 @@ pub(super) struct Block {
 impl Block {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty() && !self.labelled
+    }
+
+    /// Whether it has nothing but empty lines.
+    pub fn is_blank(&self) -> bool {
+        !self.labelled && self.entries.iter().all(|entry| matches!(entry, Entry::Empty))
     }
 
     pub fn is_long(&self) -> bool {
@@ -51,8 +66,8 @@ impl Block {
         self.suspicion.take()
     }
 
-    /// The grids and faults so far, each with whether it was labelled a solution.
-    pub fn settle(&mut self, sizes: &[usize], is_last: bool) -> Vec<(Found, bool)> {
+    /// The grids and faults so far.
+    pub fn settle(&mut self, sizes: &[usize], is_last: bool) -> Vec<Settled> {
         let lines = Lines::new(&self.entries, is_last);
         let limit = if is_last { self.entries.len() } else { self.entries.len() - KEPT_ENTRIES };
         let (mut found, mut at, mut unread) = (Vec::new(), 0, 0);
@@ -61,7 +76,7 @@ impl Block {
                 diagnose::faults(&lines.rows[range.clone()], &lines.gaps[range], sizes)
             {
                 match is_sure {
-                    true => found.push((Err(fault), false)),
+                    true => found.push(Settled::Fault(fault)),
                     false => drop(self.suspicion.get_or_insert(fault)),
                 }
             }
@@ -74,7 +89,11 @@ impl Block {
             pass_over(unread..at, &mut found);
             let labelled = lines.gaps[unread..=at].iter().any(|gap| gap.says_solution);
             let puzzle = Puzzle { grid, line: lines.rows[at].piece.line };
-            found.push((Ok(puzzle), labelled || lines.rows[at].says_solution));
+            found.push(Settled::Grid {
+                puzzle,
+                last_line: lines.rows[at + length - 1].piece.line,
+                labelled: labelled || lines.rows[at].says_solution,
+            });
             at += length;
             unread = at;
         }

@@ -1,8 +1,7 @@
 //! Files often keep a puzzle's solution, or a game in progress, beside it. That is no new puzzle.
 
-use std::collections::VecDeque;
-
-use super::{Found, Puzzle};
+use super::results::Results;
+use super::{Found, Puzzle, ReadError};
 use crate::Grid;
 
 /// What the text around a grid says of it.
@@ -20,17 +19,20 @@ pub(super) struct Companions {
     last: Option<Result<Puzzle, usize>>,
     /// A labelled solution whose puzzle may come next.
     early: Option<Puzzle>,
+    /// A puzzle with blanks has been read, so that the input is not just solutions to check.
+    has_open: bool,
 }
 
 impl Companions {
-    pub fn push(&mut self, found: Found, context: Context, ready: &mut VecDeque<Found>) {
+    pub fn push(&mut self, found: Found, context: Context, results: &mut Results) {
         let grid = found.as_ref().ok().map(|puzzle| &puzzle.grid);
         if let Some(early) = self.early.take()
             && grid.is_some_and(|grid| grid.is_full() || !early.grid.extends(grid))
         {
-            ready.push_back(Ok(early));
+            self.release(early, results);
         }
         let is_full = grid.is_some_and(Grid::is_full);
+        self.has_open |= grid.is_some() && !is_full;
         if is_full && context.beside_puzzle {
             return;
         }
@@ -52,7 +54,7 @@ impl Companions {
         };
         match found {
             Ok(solution) if is_full && context.labelled => self.early = Some(solution),
-            _ => ready.push_back(found),
+            _ => results.ready.push_back(found),
         }
     }
 
@@ -60,7 +62,19 @@ impl Companions {
         self.early.is_none()
     }
 
-    pub fn finish(&mut self, ready: &mut VecDeque<Found>) {
-        ready.extend(self.early.take().map(Ok));
+    pub fn finish(&mut self, results: &mut Results) {
+        if let Some(early) = self.early.take() {
+            self.release(early, results);
+        }
+    }
+
+    /// Lets go of a solution that belongs to no puzzle beside it.
+    fn release(&self, solution: Puzzle, results: &mut Results) {
+        let cause = "this grid is called a solution, but it solves no puzzle beside it";
+        if self.has_open {
+            return results.ready.push_back(Err(ReadError::new(solution.line, 1, cause)));
+        }
+        results.warn(ReadError::new(solution.line, 1, format!("{cause}; it is read as a puzzle")));
+        results.ready.push_back(Ok(solution));
     }
 }

@@ -148,7 +148,9 @@ fn whole_puzzles(piece: &Piece, sizes: &[usize]) -> Option<Content> {
     let size_of = |tokens: &[Token]| sizes.iter().copied().find(|size| size * size == tokens.len());
     // A line of cells alone may be part of a wrapped puzzle, or have a stray character inside.
     let is_alone = words.len() == 1 && longest + 2 >= piece.text.trim().chars().count();
-    if is_alone && size_of(&words[0]).is_none() && !piece.is_aside {
+    // But an id of one digit must not make up for a lost cell.
+    let has_id = piece.text.trim_matches(is_separator).contains(is_separator);
+    if is_alone && !has_id && size_of(&words[0]).is_none() && !piece.is_aside {
         return None;
     }
     // Beside a puzzle, a much shorter word is an id.

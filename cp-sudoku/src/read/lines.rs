@@ -55,7 +55,10 @@ impl Lines {
 }
 
 fn unpack(cells: &[u8; CELLS], line: usize) -> Puzzle {
-    Puzzle { grid: Grid { size: SIZE, cells: cells.to_vec(), alphabet: Default::default() }, line }
+    Puzzle {
+        grid: Grid { size: SIZE, cells: cells.to_vec(), alphabet: Default::default(), rules: None },
+        line,
+    }
 }
 
 /// The cells on the first line, if it is plain, and its length with its ending.
@@ -88,20 +91,21 @@ impl<R: Read> Reader<R> {
             // What follows may be this puzzle's solution.
             let passed = &mut Default::default();
             self.companions.push(Ok(lines.puzzle(last)), Context::default(), passed);
-            self.found_any = true;
+            self.records.pass_plain(lines.len(), lines.last_line);
+            (self.found_any, self.has_found) = (true, true);
         }
     }
 
     /// Whether all the input that has arrived is used up, so that asking for more may wait.
     pub fn is_drained(&self) -> bool {
-        self.ready.is_empty() && self.source.is_drained()
+        self.results.ready.is_empty() && self.put_back.is_empty() && self.source.is_drained()
     }
 
     fn gather(&mut self, lines: &mut Lines, most: usize) -> Result<(), ReadError> {
         if matches!(self.state, State::Unopened) {
             self.advance()?;
         }
-        let is_settled = self.ready.is_empty() && self.companions.holds_nothing_back();
+        let is_settled = self.results.ready.is_empty() && self.companions.holds_nothing_back();
         if !(matches!(self.state, State::Text) && is_settled && self.is_between_puzzles()) {
             return Ok(());
         }
@@ -118,12 +122,18 @@ impl<R: Read> Reader<R> {
     pub(super) fn plain_line(&mut self) -> Option<Puzzle> {
         let text = self.is_between_puzzles().then(|| self.source.buffered())?;
         let (cells, length) = parse(text)?;
-        Some(unpack(&cells, self.source.skip_lines(1, length)))
+        let line = self.source.skip_lines(1, length);
+        self.records.pass_plain(1, line);
+        Some(unpack(&cells, line))
     }
 
     /// Whether no earlier line can change the meaning of the next.
     fn is_between_puzzles(&self) -> bool {
-        self.block.is_empty() && self.unwrapper.is_idle() && self.sizes.contains(&SIZE)
+        self.block.is_empty()
+            && self.unwrapper.is_idle()
+            && self.records.is_idle()
+            && self.put_back.is_empty()
+            && self.sizes.contains(&SIZE)
     }
 }
 

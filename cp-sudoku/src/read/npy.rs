@@ -29,8 +29,10 @@ impl Element {
     /// From a description such as `<i8`.
     fn parse(description: &str) -> Option<Self> {
         let &[order, kind, digit] = description.as_bytes() else { return None };
-        let is_known =
-            matches!((kind, digit), (b'i' | b'u', b'1' | b'2' | b'4' | b'8') | (b'f', b'4' | b'8'));
+        let is_known = matches!(
+            (kind, digit),
+            (b'i' | b'u', b'1' | b'2' | b'4' | b'8') | (b'f', b'2' | b'4' | b'8')
+        );
         is_known.then(|| Self { kind, bytes: usize::from(digit - b'0'), big_endian: order == b'>' })
     }
 
@@ -40,6 +42,7 @@ impl Element {
         let bits = if self.big_endian { bytes.fold(0, shift_in) } else { bytes.rfold(0, shift_in) };
         let spare = 64 - 8 * self.bytes;
         match (self.kind, self.bytes) {
+            (b'f', 2) => half::f16::from_bits(bits as u16).into(),
             (b'f', 4) => f32::from_bits(bits as u32).into(),
             (b'f', _) => f64::from_bits(bits),
             (b'i', _) => ((bits << spare) as i64 >> spare) as f64,
@@ -142,7 +145,12 @@ impl Npy {
             ))),
         });
         let alphabet = crate::Alphabet::NUMBERS;
-        let grid = cells.collect::<Result<_, _>>().map(|cells| Grid { size, cells, alphabet });
+        let grid = cells.collect::<Result<_, _>>().map(|cells| Grid {
+            size,
+            cells,
+            alphabet,
+            rules: None,
+        });
         Ok(Some(grid.map(|grid| Puzzle { grid, line: done + 1 })))
     }
 }

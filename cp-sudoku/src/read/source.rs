@@ -1,55 +1,14 @@
-//! Bytes to lines: buffering, encodings and line endings.
+//! Bytes to lines: buffering and line endings.
 
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
 use super::ReadError;
 
 const CHUNK: usize = 1 << 16;
 /// A longer line is refused, so that endless input cannot use up the memory.
 const MAX_LINE_BYTES: usize = 1 << 28;
-
-/// The bytes in a code unit, and their order.
-#[derive(Clone, Copy)]
-struct Encoding {
-    unit: usize,
-    big_endian: bool,
-}
-
-impl Encoding {
-    /// By the byte-order mark or, failing that, by where ASCII text has its zero bytes.
-    fn of(start: &[u8]) -> Self {
-        let (unit, big_endian) = match start {
-            [0xFF, 0xFE, 0, 0, ..] => (4, false),
-            [0, 0, 0xFE, 0xFF, ..] => (4, true),
-            [0xFF, 0xFE, ..] | [1..=127, 0, 1..=127, 0, ..] => (2, false),
-            [0xFE, 0xFF, ..] | [0, 1..=127, 0, 1..=127, ..] => (2, true),
-            _ => (1, false),
-        };
-        Self { unit, big_endian }
-    }
-
-    fn number(self, unit: &[u8]) -> u32 {
-        let shift_in = |number: u32, &byte: &u8| number << 8 | u32::from(byte);
-        if self.big_endian { unit.iter().fold(0, shift_in) } else { unit.iter().rfold(0, shift_in) }
-    }
-
-    fn decode(self, bytes: &[u8]) -> String {
-        if self.unit > 1 {
-            // A surrogate pair is never a cell, so it need not be put together.
-            let units = bytes.chunks(self.unit).map(|unit| char::from_u32(self.number(unit)));
-            return units.map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
-        }
-        let windows_1252 = |&byte: &u8| match byte {
-            0x85 => '…',
-            0x95 => '•',
-            0x96 | 0x97 => '–',
-            0x91..=0x94 => '"',
-            _ => char::from(byte),
-        };
-        str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().map(windows_1252).collect(), String::from)
-    }
-}
+/// The same for UTF-16 and UTF-32, which are held whole.
+const MAX_WIDE_BYTES: usize = 1 << 30;
 
 pub(super) struct Source<R> {
     input: R,
@@ -58,9 +17,14 @@ pub(super) struct Source<R> {
     start: usize,
     end: usize,
     exhausted: bool,
-    encoding: Encoding,
     lines_read: usize,
     has_read_text: bool,
+}
+
+impl Source<io::Empty> {
+    pub fn of_text(text: String) -> Self {
+        Self { end: text.len(), buffer: text.into(), exhausted: true, ..Self::new(io::empty()) }
+    }
 }
 
 impl<R: Read> Source<R> {
@@ -71,7 +35,6 @@ impl<R: Read> Source<R> {
             start: 0,
             end: 0,
             exhausted: false,
-            encoding: Encoding::of(&[]),
             lines_read: 0,
             has_read_text: false,
         }
@@ -96,8 +59,24 @@ impl<R: Read> Source<R> {
                 format!("the input is binary, not text: it is {what}"),
             ));
         }
-        self.encoding = Encoding::of(start);
-        Ok(start.starts_with(b"\x93NUMPY"))
+        let is_npy = start.starts_with(b"\x93NUMPY");
+        if !cp_text::is_ascii_compatible(start) {
+            self.decode_whole()?;
+        }
+        Ok(is_npy)
+    }
+
+    /// UTF-16 and UTF-32 cannot be cut into lines before they are decoded.
+    fn decode_whole(&mut self) -> Result<(), ReadError> {
+        if self.fill(MAX_WIDE_BYTES)? {
+            return Err(self.fault("the input is over 1 GiB of UTF-16 or UTF-32; save it as UTF-8"));
+        }
+        // A byte left over is a line feed that some tool has appended.
+        let stray = usize::from(self.end % 2 == 1 && self.buffer[self.end - 1] == b'\n');
+        let text = cp_text::decode(&self.buffer[..self.end - stray]);
+        self.buffer = text.ok_or_else(|| self.fault("the input is binary, not text"))?.into();
+        self.end = self.buffer.len();
+        Ok(())
     }
 
     /// Reads until `wanted` bytes are at hand, and says whether they are.
@@ -133,9 +112,9 @@ impl<R: Read> Source<R> {
         Ok(Some(&self.buffer[self.start - count..self.start]))
     }
 
-    /// The bytes at hand from the start of the next line, if ASCII is ASCII in this encoding.
+    /// The bytes at hand from the start of the next line.
     pub fn buffered(&self) -> &[u8] {
-        if self.encoding.unit == 1 { &self.buffer[self.start..self.end] } else { &[] }
+        &self.buffer[self.start..self.end]
     }
 
     /// Reads until a line feed or `enough` bytes are at hand, or the input ends.
@@ -163,26 +142,24 @@ impl<R: Read> Source<R> {
         self.has_read_text
     }
 
-    /// The code unit that starts this many bytes ahead.
-    fn unit_at(&mut self, offset: usize) -> Result<Option<u32>, ReadError> {
-        let unit = self.encoding.unit;
-        let is_there = self.start + offset + unit <= self.end || self.fill(offset + unit)?;
-        Ok(is_there.then(|| self.encoding.number(&self.buffer[self.start + offset..][..unit])))
+    fn byte_at(&mut self, offset: usize) -> Result<Option<u8>, ReadError> {
+        let is_there = self.start + offset < self.end || self.fill(offset + 1)?;
+        Ok(is_there.then(|| self.buffer[self.start + offset]))
     }
 
     /// The next line and its number. LF, CRLF and CR all end a line.
     pub fn line(&mut self) -> Result<Option<(usize, String)>, ReadError> {
-        let (unit, mut length) = (self.encoding.unit, 0);
+        let mut length = 0;
         let ending = loop {
-            match self.unit_at(length)? {
+            match self.byte_at(length)? {
                 None if length == 0 => return Ok(None),
                 None => break 0,
-                Some(0x0A) => break unit,
-                Some(0x0D) => {
+                Some(b'\n') => break 1,
+                Some(b'\r') => {
                     // CR CR LF is what CRLF becomes when it is converted twice.
-                    let doubled = usize::from(self.unit_at(length + unit)? == Some(0x0D));
-                    let with_lf = self.unit_at(length + (1 + doubled) * unit)? == Some(0x0A);
-                    break if with_lf { (2 + doubled) * unit } else { unit };
+                    let doubled = usize::from(self.byte_at(length + 1)? == Some(b'\r'));
+                    let with_lf = self.byte_at(length + 1 + doubled)? == Some(b'\n');
+                    break if with_lf { 2 + doubled } else { 1 };
                 }
                 Some(0..=8) if !self.has_read_text => {
                     return Err(self.fault("the input is binary, not text"));
@@ -190,10 +167,11 @@ impl<R: Read> Source<R> {
                 Some(_) if length > MAX_LINE_BYTES => {
                     return Err(self.fault("the line is longer than 256 MiB"));
                 }
-                Some(_) => length += unit,
+                Some(_) => length += 1,
             }
         };
-        let text = self.encoding.decode(&self.buffer[self.start..][..length]);
+        let bytes = &self.buffer[self.start..][..length];
+        let text = cp_text::decode(bytes).ok_or_else(|| self.fault("the line is not text"))?;
         self.has_read_text |= text.chars().any(|c| !c.is_whitespace() && c != '\u{FEFF}');
         Ok(Some((self.skip_lines(1, length + ending), text)))
     }

@@ -52,9 +52,10 @@ impl Mark {
         if is_blank_word(word) || (is_blank(first) && is_doubled(first)) {
             return Self::Blank;
         }
-        // `u5` and `+5` are a 5 that the player has placed, and `**5**` is one in bold.
-        let number =
-            word.strip_prefix("**").and_then(|bold| bold.strip_suffix("**")).unwrap_or(word);
+        // `u5` and `+5` are a 5 that the player has placed, and `**5**`, `*5*` and `<5>` stress one.
+        let inside = |(open, close): (&str, &str)| word.strip_prefix(open)?.strip_suffix(close);
+        let number = [("**", "**"), ("*", "*"), ("<", ">")].into_iter().find_map(inside);
+        let number = number.unwrap_or(word);
         let number = number.strip_prefix(['u', '+']).unwrap_or(number);
         let whole = number.split('.').next().unwrap_or_default();
         let is_padded = whole.len() > 2 && whole.starts_with('0');
@@ -122,7 +123,7 @@ pub(super) fn interpret(tokens: &[Token], size: usize) -> Result<Grid, ReadError
         let value = number.map_or(0, |number| number.saturating_add(from_zero.into()));
         if value as usize <= size { Ok(value as u8) } else { Err(stray(token, alphabet, size)) }
     });
-    Ok(Grid { size, cells: cells.collect::<Result<_, _>>()?, alphabet })
+    Ok(Grid { size, cells: cells.collect::<Result<_, _>>()?, alphabet, rules: None })
 }
 
 /// The marks, with the blanks that only the whole grid can tell: a letter or sign that stands in

@@ -3,7 +3,7 @@
 use cp_sudoku::{Generator, Grid, Reader, Rules};
 use fastrand::Rng;
 
-use crate::forms::{INKALA, read, written};
+use crate::forms::{INKALA, SOLVED, read, written};
 use crate::meaning::{scattered, size};
 use crate::npy;
 
@@ -41,6 +41,14 @@ const SPLINTERS: &[&str] = &[
     "[1,] ",
     "<cell x='0' y='32'/>",
     "solution",
+    "{",
+    "}",
+    "(",
+    ")",
+    "//",
+    "\\",
+    "8E+80",
+    "?load=N4Ig",
 ];
 
 fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
@@ -65,6 +73,15 @@ fn damaged_input_gives_grids_or_placed_errors() {
         let drawn = grid.draw(rules, |_, symbol| symbol);
         samples.extend([grid.to_string(), drawn.replace('.', " "), drawn]);
     }
+    let fpuzzles = crate::documents::fpuzzles(serde_json::json!({"antiking": true})).to_string();
+    samples.extend([
+        format!("?load={}", lz_str::compress_to_base64(&fpuzzles)),
+        fpuzzles,
+        size(4).to_ron(None),
+        format!("id,puzzle,solution\n1,{INKALA},{SOLVED}\n2,,\n3,{INKALA},\n"),
+        format!("[(é: Some([\"{INKALA}\", 'x', 5i32]), solution: {{1: \"{SOLVED}\"}})]"),
+        format!("{{\"a\": [{{\"grid\": \"{SOLVED}\",\n\"task\": [\"{INKALA}\"]}}, null]}}"),
+    ]);
     let mut samples: Vec<Vec<u8>> = samples.into_iter().map(String::into_bytes).collect();
     samples.push(npy::file("|u1", "True", "1, 9, 9", puzzle.cells().to_vec()));
     for _ in 0..rounds {

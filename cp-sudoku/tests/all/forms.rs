@@ -5,6 +5,9 @@ use cp_sudoku::{Grid, ReadError, Reader};
 pub const INKALA: &str =
     "800000000003600000070090200050007000000045700000100030001000068008500010090000400";
 
+pub const SOLVED: &str =
+    "812753649943682175675491283154237896369845721287169534521974368438526917796318452";
+
 /// Each puzzle on a line, or its error.
 pub fn read(input: impl AsRef<[u8]>) -> Vec<Result<String, ReadError>> {
     Reader::new(input.as_ref()).map(|found| Ok(found?.grid.to_string())).collect()
@@ -71,4 +74,20 @@ pub fn written(puzzle: &Grid) -> Vec<String> {
     });
     let by_line = BY_LINE.iter().map(|form| form.replace('P', &puzzle.to_string()));
     by_row.chain(by_line).collect()
+}
+
+/// The lines that the warnings name.
+pub fn warned(input: impl AsRef<[u8]>) -> Vec<usize> {
+    let mut reader = Reader::new(input.as_ref());
+    reader.by_ref().for_each(drop);
+    reader.take_warnings().iter().map(|warning| warning.line).collect()
+}
+
+/// The one error that the input gives, and nothing else.
+#[track_caller]
+pub fn refusal(input: &str) -> ReadError {
+    match &read(input)[..] {
+        [Err(error)] => error.clone(),
+        other => panic!("{input}\n{other:?}"),
+    }
 }

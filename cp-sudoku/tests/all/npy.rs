@@ -4,6 +4,10 @@ use cp_sudoku::Grid;
 
 use crate::forms::{INKALA, read};
 
+/// 0 to 9 in float16.
+const HALVES: [u16; 10] =
+    [0, 0x3C00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4600, 0x4700, 0x4800, 0x4880];
+
 pub fn file(kind: &str, order: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
     let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
     let mut bytes = b"\x93NUMPY\x01\x00".to_vec();
@@ -19,6 +23,15 @@ fn any_number_type_and_either_order_is_read() {
     for (bytes, count) in [
         (file("<i8", "False", "9, 9", cells().flat_map(|v| i64::from(v).to_le_bytes())), 1),
         (file(">f4", "False", "9, 9", cells().flat_map(|v| f32::from(v).to_be_bytes())), 1),
+        (
+            file(
+                "<f2",
+                "False",
+                "9, 9",
+                cells().flat_map(|v| HALVES[usize::from(v)].to_le_bytes()),
+            ),
+            1,
+        ),
         (file("|u1", "False", "2, 9, 9", cells().chain(cells())), 2),
         (file("|u1", "True", "2, 9, 9", by_column.flat_map(|v| [v, v])), 2),
     ] {

@@ -34,6 +34,22 @@ fn utf_16_needs_no_mark() {
 }
 
 #[test]
+fn windows_1252_blanks_are_read() {
+    for blank in [0xB7, 0x95, 0x96, 0x97, 0xD7] {
+        for between in ["", " ", ",", "\u{1}"] {
+            let byte = |byte| match byte {
+                b'0' => blank,
+                1 => 0xA0,
+                _ => byte,
+            };
+            let rows = nine_lines(between).join("\n").into_bytes().into_iter().map(byte);
+            let text: Vec<u8> = b"R\xE4tsel\n".iter().copied().chain(rows).collect();
+            assert_eq!(read(text), [Ok(inkala().to_string())], "{blank:X} {between:?}");
+        }
+    }
+}
+
+#[test]
 fn xml_cells_may_say_where_they_are() {
     for origin in [0, 1] {
         let puzzle = inkala();
