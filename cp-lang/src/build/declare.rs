@@ -114,15 +114,22 @@ impl<'a> Builder<'a> {
             return self.names(entry, supplied);
         }
         let wanted = wanted?;
-        self.evaluate(|evaluator| supplied.value(&wanted, &mut |size| evaluator.grow(size, &span)))?
+        let mut warnings = Vec::new();
+        let value = self.evaluate(|evaluator| {
+            supplied.value(&wanted, &mut |size| evaluator.grow(size, &span), &mut warnings)
+        })?;
+        self.evaluator.warnings.extend(warnings);
+        value
     }
 
     fn names(&mut self, entry: &Entry, supplied: Supplied) -> Option<Value> {
         let (name, span) = (&entry.name, entry.key.span());
+        let mut warnings = Vec::new();
         let names = self.evaluate(|evaluator| {
             evaluator.work(evaluator.names.len() as u64, &span)?;
-            supplied.names(name, &mut |size| evaluator.grow(size, &span))
+            supplied.names(name, &mut |size| evaluator.grow(size, &span), &mut warnings)
         })??;
+        self.evaluator.warnings.extend(warnings);
         let members = IntSet::from(1..=names.labels.len() as i64);
         let tag = Tag::of(self.evaluator.names.len());
         self.evaluator.names = self.evaluator.names.iter().cloned().chain([names.into()]).collect();

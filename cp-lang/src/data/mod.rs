@@ -69,10 +69,15 @@ pub(crate) enum Supplied<'a> {
 
 impl Supplied<'_> {
     /// `None` if its fault is already reported.
-    pub fn value(self, wanted: &Wanted, grow: &mut Grow) -> Result<Option<Value>, Diagnostic> {
+    pub fn value(
+        self,
+        wanted: &Wanted,
+        grow: &mut Grow,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Option<Value>, Diagnostic> {
         match self {
             Self::Node(node) => nested::value(node, wanted, grow).map(Some),
-            Self::Table(source) => table::value(source, wanted, grow).map(Some),
+            Self::Table(source) => table::value(source, wanted, grow, warnings).map(Some),
             Self::Unquoted(source, fault) => {
                 let label = wanted.label(source.text().trim()).ok();
                 label.filter(|_| wanted.is_scalar()).map(Some).ok_or(fault)
@@ -82,10 +87,15 @@ impl Supplied<'_> {
     }
 
     /// `None` if its fault is already reported.
-    pub fn names(self, name: &str, grow: &mut Grow) -> Result<Option<Names>, Diagnostic> {
+    pub fn names(
+        self,
+        name: &str,
+        grow: &mut Grow,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Option<Names>, Diagnostic> {
         match self {
             Self::Node(node) => nested::names(node, name, grow).map(Some),
-            Self::Table(source) => table::names(source, name, grow).map(Some),
+            Self::Table(source) => table::names(source, name, grow, warnings).map(Some),
             Self::Unquoted(_, fault) => Err(fault),
             Self::Unreadable => Ok(None),
         }

@@ -156,12 +156,22 @@ fn member(node: Node, wanted: &Wanted) -> Result<Value, Diagnostic> {
 }
 
 pub(super) fn integer(node: Node, owner: &str) -> Result<i64, Diagnostic> {
-    let exact = || decimal(&node.raw().replace('_', ""));
+    let exact = || {
+        let digits = without_suffix(node.raw());
+        ron::from_str(digits).or_else(|_| decimal(&digits.replace('_', "")))
+    };
     node.integer().map_or_else(exact, Ok).map_err(|why| match why.explain() {
         _ if why == NotAnInteger::Text => misfit(node, "an integer", owner),
         (what, help) => Diagnostic::error(format!("{} in `{owner}` {what}", quote(node.raw())))
             .with_any_help(help),
     })
+}
+
+/// `5i32` or `5.0f32` without its type, if RON finds that the number fits it.
+fn without_suffix(raw: &str) -> &str {
+    let starts: &[char] = if raw.contains('x') { &['i', 'u'] } else { &['i', 'u', 'f'] };
+    let is_number = |_: &_| matches!(ron::from_str(raw), Ok(ron::Value::Number(_)));
+    raw.rsplit_once(starts).filter(is_number).map_or(raw, |(digits, _)| digits)
 }
 
 pub(super) fn truth(node: Node, owner: &str) -> Result<bool, Diagnostic> {

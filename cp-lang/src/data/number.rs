@@ -89,6 +89,11 @@ pub(super) fn cell(text: &str) -> Result<i64, NotAnInteger> {
     decimal(&format!("{sign}{whole}.{fraction}"))
 }
 
+/// Whether the text is a number of any kind, whole or not.
+pub(super) fn is_number(text: &str) -> bool {
+    cell(text) != Err(NotAnInteger::Text)
+}
+
 /// Whether the mark separates thousands, as in `12,345,678`.
 fn is_grouped(text: &str, mark: char) -> bool {
     let mut groups = text.split(mark);

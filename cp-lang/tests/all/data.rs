@@ -24,6 +24,10 @@ fn every_form_of_a_file_is_read() {
     let files = [
         "(p: 12)",
         "Data(p: 0xC,)",
+        "(p: 12i32)",
+        "(p: 0xCu8)",
+        "(p: 1_2u64)",
+        "(p: 12.0f32)",
         "\u{feff}{\"p\": 12.0}\r\n",
         "{p: 1_2} // twelve",
         "{\"p\": 1.2e1}",
@@ -61,6 +65,8 @@ fn a_value_that_does_not_fit_is_refused() {
     let cases = [
         ("Int", "2.5", "not a whole number"),
         ("Int", "9223372036854775808", "64 bits"),
+        ("Int", "300u8", "expected an integer for `p`"),
+        ("Int", "2.5f64", "not a whole number"),
         ("Int", "true", "expected an integer for `p`"),
         ("Int", "\"3\"", "is text"),
         ("Int", "[3]", "found a list"),

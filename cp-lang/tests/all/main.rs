@@ -1,5 +1,6 @@
 //! The language, through its public API.
 
+mod damage;
 mod data;
 mod docs;
 mod errors;

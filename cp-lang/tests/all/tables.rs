@@ -2,7 +2,7 @@
 
 use cp_lang::Loader;
 
-use crate::support::{assert_refused, constant, model};
+use crate::support::{assert_refused, constant, load, model};
 
 fn table(declaration: &str, contents: impl Into<Vec<u8>>) -> Loader {
     model(&format!(
@@ -118,7 +118,21 @@ fn every_kind_of_parameter_can_come_from_a_table() {
 #[test]
 fn a_doubtful_table_is_refused_with_its_cause() {
     let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
-    let cases: [(&str, &str, &[&str]); 33] = [
+    let cases: &[(&str, &str, &[&str])] = &[
+        (list, "Item,cost\ntent,5\nstove,3\nGrand Total,8", &["t.csv:4:1", "row of totals"]),
+        (list, "Item;cost\nZelt;5\nHerd;3\nSumme:;9", &["t.csv:4:1", "row of totals"]),
+        (list, "Item,cost\ntent,5\nstove,3\n\n,8", &["t.csv:5:1", "row of totals"]),
+        (list, "a,b,合計\n5,3,8", &["t.csv:1:5", "column of totals"]),
+        (any, ",x,y,Total général\na,1,2,3\nb,3,4,7", &["t.csv:1:6", "column of totals"]),
+        ("Names", "cost,kg\ntent,5\nstove,3\nИтого,8", &["t.csv:4:1", "row of totals"]),
+        ("Names", "cost\nrope, long\npegs, steel", &["t.csv:2:7", "past the last column"]),
+        (list, "Item,cost\ntent,5\nstove,3,50", &["t.csv:3:9", "past the last column"]),
+        (list, "Item,cost\ntent,5\nsleeping bag,", &["t.csv:3:1", "has no values"]),
+        (list, "Item,cost\ntent,TBD\nstove,3", &["t.csv:2:6", "`TBD`"]),
+        (list, "cost\nTBD\n4\n3", &["t.csv:2:1", "`TBD`"]),
+        (list, "cost\n5\n\"\"\n3", &["t.csv:3:1", "empty cell"]),
+        (list, "cost\n3,5\n4,0", &["t.csv:2:1", "not a whole number"]),
+        (list, "cost\n1,200\n900", &["t.csv:2:1", "ambiguous"]),
         (NAMED, "1,2,3\n4,,6", &["t.csv:2:3", "empty cell"]),
         (NAMED, "1,2,3\n4,5", &["t.csv:2:4", "empty cell"]),
         (NAMED, "1,2,3\n4,5.5,6", &["t.csv:2:3", "not a whole number"]),
@@ -142,18 +156,79 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (list, "1,,3", &["t.csv:1:3", "empty cell"]),
         (list, "a,b,c\n1,,3", &["t.csv:2:3", "empty cell"]),
         (list, "a,b,c\n1,x,3", &["t.csv:2:3", "`x`"]),
-        (list, "a,b,c\n1,2,", &["t.csv:2:4", "empty cell"]),
+        (list, "a,b,c\n1,2,", &["t.csv:2:5", "empty cell"]),
         (list, "a,1\nb,2\nc,", &["t.csv:3:1", "`c` has no values"]),
         (list, "a,\nb,2\nc,3", &["t.csv:1:1", "`a` has no values"]),
         (any, "a,b,c\n1,,3\n4,,6", &["t.csv:2:3", "empty cell"]),
-        (any, ",x,y\na,,\nb,1,2", &["t.csv:2:1", "`a` has no values"]),
+        (any, ",x,y\na,,\nb,1,2", &["t.csv:2:3", "empty cell"]),
         (any, "a,1,2\nb,3,4\nc,,", &["t.csv:3:1", "`c` has no values"]),
         (r#"Sets("_")"#, "a,\nb,2\nc,3", &["t.csv:1:1", "`a` has no values"]),
         (r#"Bools("_")"#, "ture\nfalse", &["t.csv:1:1", "neither true nor false"]),
         (list, "1,2\n3,4", &["2 rows and 2 columns"]),
         (r#"Ints("_", "0..5")"#, "1,6", &["t.csv:1:3", "outside the domain"]),
     ];
-    for (declaration, contents, phrases) in cases {
+    for &(declaration, contents, phrases) in cases {
         assert_refused(table(declaration, contents), phrases);
+    }
+}
+
+fn warnings(declaration: &str, contents: &str) -> String {
+    let program = load(table(declaration, contents));
+    let of_table = program.warnings().iter().filter(|warning| warning.file() == Some("t.csv"));
+    of_table.map(|warning| warning.to_string()).collect()
+}
+
+#[test]
+fn a_plain_table_is_read_without_a_warning() {
+    let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
+    let cases = [
+        (list, "cost\n3,0\n4,0\n", "[3,4]"),
+        (list, "Our costs\n\ncost\n1 200\n900\n\nSource: our books\n", "[1200,900]"),
+        (list, "Item;cost\na;1,234,567\nb;1 200 000\n", "[1234567,1200000]"),
+        (list, "Item,cost\n10 Downing St,5\n\"Ayr, 2\",7\n", "[5,7]"),
+        (list, "Item,Cost (EUR),kg\r\r\na,5,1\r\r\nb,7,1\r\r\n", "[5,7]"),
+        (list, "cost\r\n5\r\n7\r\n\r\n", "[5,7]"),
+        (list, "cost\n", "[]"),
+        (list, "Item,cost\n", "[]"),
+        (list, "1,2,3", "[1,2,3]"),
+        (list, "# saved by a script, version 2\ncost\n5\n7\n", "[5,7]"),
+        ("Int", "n,4\ncost,5\n", "5"),
+        (any, "Costs,,\n,,\n,x,y\na,1,2\nb,4,5\n,,\nSaved,2026-01-31,\n", "[[1,2],[4,5]]"),
+        (r#"Sets("Who")"#, "Who,day 1,day 2\nAna,1,2\nZoë,3,\n", "[[1,2],[3]]"),
+        ("Names", "cost\n\"nuts, small\"\nbolts; long\n", r#"["nuts, small","bolts; long"]"#),
+        ("Names", "cost,kg\na,5\nb,3\n\nSource: stock list\n", r#"["a","b"]"#),
+        ("Names", "cost;town\nLee, J;Ayr\nLi, K;Ely\n\nDraft\n", r#"["Lee, J","Li, K"]"#),
+    ];
+    for (declaration, contents, expected) in cases {
+        assert_all_read(declaration, &[contents], expected);
+        assert_eq!(warnings(declaration, contents), "", "{contents:?}");
+    }
+}
+
+#[test]
+fn a_doubtful_reading_says_what_was_taken_from_where() {
+    let (any, list) = (r#"Ints("_, _")"#, r#"Ints("_")"#);
+    let cases = [
+        (any, ",2023,2024\nx,1,2\ny,4,5", "[[1,2],[4,5]]", "1:2", "taken for labels"),
+        (any, "Item,2023,2024\nx,1,2\ny,4,5", "[[1,2],[4,5]]", "1:6", "taken for labels"),
+        (any, "2023,2024\n1,2", "[[2023,2024],[1,2]]", "1:1", "years"),
+        (any, "1,2\n3,4\n4,6", "[[1,2],[3,4],[4,6]]", "3:1", "sum of the others"),
+        (list, "a,5\nb,3\nall,8", "[5,3,8]", "3:1", "sum of the others"),
+        (list, "Shell,5\nTotal,3\nBP,9", "[5,3,9]", "2:1", "may hold totals"),
+        (list, "who,max_cost\na,5\nb,3", "[5,3]", "1:5", "`max_cost` was taken for the heading"),
+        (list, "TBD\n4\n3", "[4,3]", "1:1", "`TBD` was taken for the heading"),
+        (list, "cost\n5\n\n3\n4", "[5,3,4]", "3:1", "empty row"),
+        (list, "cost\n1 200", "[1,200]", "2:1", "separate cells"),
+        (list, "who,cost,kg\na,5,1\nb,2", "[5,2]", "3:1", "shorter than the header"),
+        (list, "a,5\nb,3\nSource: our books", "[5,3]", "3:1", "taken for a note"),
+        (r#"Sets("Who")"#, "Who,Day,Kg\nAna,1,2\nZoë,3,4", "[[1,2],[3,4]]", "1:9", "`Kg`"),
+        ("Names", "Name\na\nb", r#"["Name","a","b"]"#, "1:1", "if it is a heading"),
+        ("Names", "cost,kg\na,5\n,3\nb,1", r#"["a","b"]"#, "3:1", "empty cell"),
+    ];
+    for (declaration, contents, expected, place, phrase) in cases {
+        assert_all_read(declaration, &[contents], expected);
+        let found = warnings(declaration, contents);
+        assert!(found.contains(&format!("t.csv:{place}\n")), "{contents:?}:\n{found}");
+        assert!(found.contains(phrase), "{contents:?}:\n{found}");
     }
 }

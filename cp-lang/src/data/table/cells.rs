@@ -1,23 +1,26 @@
 //! What a single cell means.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
-use super::grid::Cell;
+use super::grid::{Cell, Grid};
 use crate::data::{Element, Wanted, number};
 use crate::diagnostic::words::{closest, quote};
 use crate::value::{Names, Value};
-use crate::{Axis, Diagnostic, Source};
+use crate::{Axis, Diagnostic};
 
 /// What spreadsheets and scripts put where a value is missing.
 const PLACEHOLDERS: [&str; 9] = ["n/a", "na", "nan", "null", "none", "inf", "-", "?", "."];
-
 /// How many labels a cell is compared with, when it is not exactly one of them.
 const MOST_COMPARED: usize = 1000;
+/// How many cells of a row or column are looked at to see what it holds.
+pub(super) const SAMPLE: usize = 200;
 
-/// A table's text, and the declaration that it is read for.
+/// A grid, and the declaration that it is read for.
 pub(super) struct Sheet<'a> {
-    pub source: &'a Source,
+    pub grid: &'a Grid<'a>,
     pub wanted: &'a Wanted<'a>,
+    pub warnings: RefCell<Vec<Diagnostic>>,
 }
 
 fn truth(text: &str) -> Option<bool> {
@@ -54,32 +57,50 @@ pub(super) fn is_heading_for(heading: &str, name: &str) -> bool {
     heading == name || name.len() > 1 && plain(heading) == plain(name)
 }
 
+/// Whether the text is a sound value or label.
+pub(super) fn makes_sense(wanted: &Wanted, text: &str) -> bool {
+    let axes = wanted.axes.iter().flatten().filter_map(|axis| axis.names.as_ref());
+    number::is_number(text)
+        || wanted.element == Element::Bool && truth(text).is_some()
+        || axes.chain(&wanted.names).any(|names| names.positions.contains_key(text))
+}
+
 impl<'a> Sheet<'a> {
     pub fn text(&self, cell: Cell) -> Cow<'a, str> {
-        cell.text(self.source)
+        self.grid.text(cell)
     }
 
-    pub fn error(&self, cell: Cell, message: String) -> Diagnostic {
-        Diagnostic::error(message).at(self.source, cell.span())
+    /// An error whose message opens with the cell's text.
+    pub fn error(&self, cell: Cell, what: &str, help: &str) -> Diagnostic {
+        let subject = if cell.is_blank() { "this empty cell" } else { &quote(&self.text(cell)) };
+        let fault = Diagnostic::error(format!("{subject} {what}"));
+        self.grid.place(fault.with_help(help), cell)
     }
 
-    /// Whether the text is a sound value or label.
-    pub fn makes_sense(&self, text: &str) -> bool {
-        let axes = self.wanted.axes.iter().flatten().filter_map(|axis| axis.names.as_ref());
-        number::cell(text) != Err(number::NotAnInteger::Text)
-            || truth(text).is_some()
-            || axes.chain(&self.wanted.names).any(|names| names.positions.contains_key(text))
+    /// The same as a warning, unless the cell has one already.
+    pub fn warn(&self, cell: Cell, what: &str, help: &str) {
+        let (fault, mut warnings) = (self.error(cell, what, help), self.warnings.borrow_mut());
+        if warnings.iter().all(|known| known.span() != fault.span()) {
+            warnings
+                .push(self.grid.place(Diagnostic::warning(fault.message()).with_help(help), cell));
+        }
+    }
+
+    /// Whether the cell is the parameter's name, perhaps with a unit: `Weight (kg)`.
+    pub fn is_name(&self, cell: Cell) -> bool {
+        let text = self.text(cell);
+        is_heading_for(text.split(['(', '[']).next().unwrap_or_default().trim(), self.wanted.name)
     }
 
     /// Whether the cell holds words: neither a value nor a slip for one, which must not be skipped.
     pub fn is_words(&self, cell: Cell) -> bool {
         let text = self.text(cell);
         let is_formula_error = text.starts_with('#') && text.ends_with(['!', '?', 'A']);
-        let is_placeholder = PLACEHOLDERS.iter().any(|known| text.eq_ignore_ascii_case(known));
+        let labels =
+            |axis: &Axis| axis.position_of(&text).is_some() && number::cell(&text).is_err();
         let is_value = match (&self.wanted.names, self.wanted.element) {
             (Some(names), _) if names.positions.contains_key(&*text) => true,
-            _ if is_heading_for(&text, self.wanted.name) => false,
-            _ if self.wanted.axes.iter().any(|axis| self.is_foreign_label(&text, axis)) => false,
+            _ if self.wanted.axes.iter().flatten().any(labels) || self.is_name(cell) => false,
             (Some(names), _) => {
                 closest(&text, names.labels.iter().take(MOST_COMPARED).map(String::as_str))
                     .is_some()
@@ -88,21 +109,39 @@ impl<'a> Sheet<'a> {
             (None, _) => {
                 let unsigned = text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '#');
                 let has_words = text.contains(' ') && text.contains(char::is_alphabetic);
-                is_placeholder || unsigned.starts_with(|c: char| c.is_ascii_digit()) && !has_words
+                PLACEHOLDERS.iter().any(|known| text.eq_ignore_ascii_case(known))
+                    || unsigned.starts_with(|c: char| c.is_ascii_digit()) && !has_words
             }
         };
         !(cell.is_blank() || is_value || is_formula_error)
     }
 
-    /// Whether the text is a label of the axis that could not be a number.
-    fn is_foreign_label(&self, text: &str, axis: &Option<Axis>) -> bool {
-        axis.as_ref().is_some_and(|axis| axis.position_of(text).is_some())
-            && number::cell(text).is_err()
+    pub fn mostly_words(&self, cells: impl Iterator<Item = Cell> + Clone) -> bool {
+        let cells = cells.take(SAMPLE).filter(|cell| !cell.is_blank());
+        2 * cells.clone().filter(|&cell| self.is_words(cell)).count() > cells.count()
+    }
+
+    /// Whether the cell reads like a note, and not like a name.
+    pub fn is_sentence(&self, cell: Cell) -> bool {
+        let text = self.text(cell);
+        let words = text.split_whitespace().count();
+        words > 4
+            || text.contains(':')
+            || text.starts_with(['#', '*', '('])
+            || words > 2 && text.ends_with(['.', '!'])
     }
 
     /// The position along the axis that the cell names.
     pub fn position(&self, cell: Cell, axis: Option<&Axis>) -> Option<usize> {
         axis?.position(find(axis?.names.as_ref()?, &self.text(cell))?)
+    }
+
+    pub fn is_label(&self, cell: Cell) -> bool {
+        self.wanted.axes.iter().any(|axis| self.position(cell, axis.as_ref()).is_some())
+    }
+
+    pub fn number(&self, cell: Cell) -> Option<i64> {
+        number::cell(&self.text(cell)).ok()
     }
 
     /// An integer, a name or a truth value; for a set, one member.
@@ -111,7 +150,7 @@ impl<'a> Sheet<'a> {
         let fault =
             |what| Diagnostic::error(format!("{} in `{}` {what}", quote(&text), wanted.name));
         let value = match (&wanted.names, wanted.element) {
-            _ if cell.is_blank() => Err(Diagnostic::error(format!(
+            _ if text.is_empty() => Err(Diagnostic::error(format!(
                 "`{}` needs a value in this empty cell",
                 wanted.name
             ))
@@ -127,6 +166,6 @@ impl<'a> Sheet<'a> {
                 Err((what, help)) => Err(fault(what).with_any_help(help)),
             },
         };
-        value.map_err(|fault| fault.at(self.source, cell.span()))
+        value.map_err(|fault| self.grid.place(fault, cell))
     }
 }

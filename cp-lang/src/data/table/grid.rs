@@ -1,35 +1,35 @@
-//! Cuts a table's text into cells.
+//! Cells in rows, each with its place in the file.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
-
 use crate::{Diagnostic, Source};
 
-/// In order of preference, where two fit equally well.
-const DELIMITERS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
-/// How many bytes are looked at to choose among them.
-const SAMPLE: usize = 1 << 16;
-
 /// Bytes of the source, with any quotes but without the blanks around them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Cell {
-    start: u32,
-    end: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Cell {
-    pub fn span(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
     pub fn is_blank(self) -> bool {
         self.start == self.end
     }
+}
 
-    pub fn text(self, source: &Source) -> Cow<'_, str> {
-        let raw = &source.text()[self.span()];
+/// The rows that hold something, and where empty rows part them.
+pub(super) struct Grid<'s> {
+    pub source: &'s Source,
+    pub cells: Vec<Cell>,
+    pub row_ends: Vec<u32>,
+    /// The first empty row above each row that has one. It is blank unless it was written as `""`.
+    pub gaps: Vec<(usize, Cell)>,
+}
+
+impl<'s> Grid<'s> {
+    pub fn text(&self, cell: Cell) -> Cow<'s, str> {
+        let raw = &self.source.text()[cell.start as usize..cell.end as usize];
         let quoted =
             raw.trim_start_matches('=').strip_prefix('"').and_then(|r| r.strip_suffix('"'));
         match quoted.map(str::trim) {
@@ -38,86 +38,12 @@ impl Cell {
         }
     }
 
-    fn within(text: &str, span: Range<usize>) -> Self {
-        let is_padding =
-            |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\x1a');
-        let rest = text[span.clone()].trim_start_matches(is_padding);
-        let (start, raw) = (span.end - rest.len(), rest.trim_end_matches(is_padding));
-        let length = if raw.trim_matches(['"', ' ']).is_empty() { 0 } else { raw.len() };
-        Self { start: start as u32, end: (start + length) as u32 }
-    }
-}
-
-/// The rows that hold something, each up to its last cell that does.
-#[derive(Default)]
-pub(super) struct Grid {
-    cells: Vec<Cell>,
-    row_ends: Vec<u32>,
-}
-
-impl Grid {
-    /// Splits by the delimiter that gives the most cells that `makes_sense`.
-    pub fn read(
-        source: &Source,
-        spaces_separate: bool,
-        makes_sense: impl Fn(&str) -> bool,
-    ) -> Result<Self, Diagnostic> {
-        let text = source.text();
-        let grid = match text.trim_start_matches('"').as_bytes() {
-            [b's', b'e', b'p', b'=', delimiter @ ..0x80, ..] => {
-                Self::split(text, text.find('\n').unwrap_or(text.len()), *delimiter)
-            }
-            _ => {
-                let end = (0..=text.len().min(SAMPLE)).rfind(|&at| text.is_char_boundary(at));
-                let score = |delimiter: &u8| {
-                    let cells = Self::split(&text[..end.unwrap_or(0)], 0, *delimiter).cells;
-                    cells.iter().filter(|c| !c.is_blank() && makes_sense(&c.text(source))).count()
-                };
-                let allowed = DELIMITERS.into_iter().filter(|&d| spaces_separate || d != b' ');
-                Self::split(text, 0, allowed.rev().max_by_key(score).unwrap_or(b','))
-            }
-        };
-        let is_open = |raw: &str| raw.starts_with('"') && raw.matches('"').count() % 2 == 1;
-        match grid.cells.iter().find(|cell| is_open(&text[cell.span()])) {
-            Some(cell) => {
-                Err(Diagnostic::error("this quote is never closed").at(source, cell.span()))
-            }
-            None => Ok(grid),
-        }
+    pub fn is_quoted(&self, cell: Cell) -> bool {
+        self.source.text()[cell.start as usize..].starts_with('"')
     }
 
-    fn split(text: &str, from: usize, delimiter: u8) -> Self {
-        let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-        let (mut grid, mut start, mut at, mut unused) = (Self::default(), from, from, [0; 256]);
-        loop {
-            let (result, taken, _) = reader.read_field(&text.as_bytes()[at..], &mut unused);
-            at += taken;
-            match result {
-                ReadFieldResult::End => return grid,
-                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-                ReadFieldResult::Field { record_end } => {
-                    let cell = Cell::within(text, start..at - usize::from(!record_end));
-                    grid.cells.extend((delimiter != b' ' || !cell.is_blank()).then_some(cell));
-                    start = at;
-                    if record_end {
-                        grid.end_row(text);
-                    }
-                }
-            }
-        }
-    }
-
-    fn end_row(&mut self, text: &str) {
-        let start = self.row_ends.last().map_or(0, |&end| end as usize);
-        let is_ruling = |raw: &str| {
-            raw.starts_with("```")
-                || raw.len() >= 3 && raw.trim_matches(['-', '=', ':', '+']).is_empty()
-        };
-        let row = &self.cells[start..];
-        let only_ruled = row.iter().all(|cell| cell.is_blank() || is_ruling(&text[cell.span()]));
-        let last = row.iter().rposition(|cell| !cell.is_blank()).filter(|_| !only_ruled);
-        self.cells.truncate(last.map_or(start, |last| start + last + 1));
-        self.row_ends.extend(last.map(|_| self.cells.len() as u32));
+    pub fn place(&self, fault: Diagnostic, cell: Cell) -> Diagnostic {
+        fault.at(self.source, cell.start as usize..cell.end as usize)
     }
 
     pub fn height(&self) -> usize {
@@ -129,9 +55,13 @@ impl Grid {
         &self.cells[start as usize..self.row_ends[row] as usize]
     }
 
-    /// The cells of a row that are not blank.
+    /// The cells of a row that are not blank: at least one.
     pub fn filled(&self, row: usize) -> impl Iterator<Item = Cell> + Clone {
         self.row(row).iter().copied().filter(|cell| !cell.is_blank())
+    }
+
+    pub fn first(&self, row: usize) -> Cell {
+        self.filled(row).next().unwrap_or(self.row(row)[0])
     }
 
     /// Past the end of its row, a cell is blank.
@@ -140,77 +70,64 @@ impl Grid {
         let end = cells.last().map_or(0, |last| last.end);
         cells.get(column).copied().unwrap_or(Cell { start: end, end })
     }
+
+    pub fn gap_above(&self, row: usize) -> Option<Cell> {
+        self.gaps.binary_search_by_key(&row, |gap| gap.0).ok().map(|at| self.gaps[at].1)
+    }
 }
 
-/// A rectangle of a grid, without its empty columns.
+/// Some rows and columns of a grid.
 #[derive(Clone)]
 pub(super) struct Block<'g> {
-    grid: &'g Grid,
-    rows: Range<usize>,
-    columns: Vec<u32>,
+    grid: &'g Grid<'g>,
+    pub rows: Vec<usize>,
+    pub columns: Vec<usize>,
     /// The first row starts one column early, having no cell above the labels.
     pub header_shifted: bool,
-    transposed: bool,
+    pub is_transposed: bool,
 }
 
 impl<'g> Block<'g> {
+    /// These rows, without their empty columns.
     pub fn new(grid: &'g Grid, rows: Range<usize>) -> Self {
         let mut used = vec![false; rows.clone().map(|row| grid.row(row).len()).max().unwrap_or(0)];
         for row in rows.clone() {
             used.iter_mut().zip(grid.row(row)).for_each(|(used, cell)| *used |= !cell.is_blank());
         }
-        let columns = (0..used.len() as u32).filter(|&column| used[column as usize]).collect();
-        Self { grid, rows, columns, header_shifted: false, transposed: false }
+        let columns = (0..used.len()).filter(|&column| used[column]).collect();
+        Self { grid, rows: rows.collect(), columns, header_shifted: false, is_transposed: false }
     }
 
-    /// Only these of its columns, in this order. It is neither transposed nor shifted yet.
-    pub fn select(&self, columns: impl IntoIterator<Item = usize>) -> Self {
-        Self { columns: columns.into_iter().map(|at| self.columns[at]).collect(), ..self.clone() }
+    /// Only these of its columns, in this order.
+    pub fn select(&self, columns: Vec<usize>) -> Self {
+        let all = if self.is_transposed { &self.rows } else { &self.columns };
+        let (mut block, kept) = (self.clone(), columns.into_iter().map(|at| all[at]).collect());
+        *if self.is_transposed { &mut block.rows } else { &mut block.columns } = kept;
+        block
     }
 
     pub fn transposed(&self) -> Self {
-        Self { transposed: !self.transposed, ..self.clone() }
+        Self { is_transposed: !self.is_transposed, ..self.clone() }
     }
 
-    pub fn is_transposed(&self) -> bool {
-        self.transposed
+    /// The rows of the grid that it spans.
+    pub fn span(&self) -> Range<usize> {
+        self.rows.iter().min().map_or(0, |&row| row)
+            ..self.rows.iter().max().map_or(0, |row| row + 1)
     }
 
     pub fn height(&self) -> usize {
-        if self.transposed { self.columns.len() } else { self.rows.len() }
+        if self.is_transposed { self.columns.len() } else { self.rows.len() }
     }
 
     pub fn width(&self) -> usize {
-        if self.transposed { self.rows.len() } else { self.columns.len() }
+        if self.is_transposed { self.rows.len() } else { self.columns.len() }
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Cell {
-        let (row, mut column) = if self.transposed { (column, row) } else { (row, column) };
-        if row == 0 && self.header_shifted {
-            column = column.checked_sub(1).unwrap_or(self.columns.len() - 1);
-        }
-        self.grid.cell(self.rows.start + row, self.columns[column] as usize)
-    }
-
-    /// The first blank cell of the last row, in an empty column between two of its own.
-    pub fn gap(&self) -> Option<Cell> {
-        let pair = self.columns.windows(2).find(|pair| pair[0] + 1 < pair[1])?;
-        Some(self.grid.cell(self.rows.end - 1, pair[0] as usize + 1)).filter(|cell| cell.is_blank())
-    }
-
-    /// The cell that stands alone in its first column, on the line just above it or just below.
-    pub fn lone_neighbour(&self, is_above: bool, source: &Source) -> Option<Cell> {
-        let (row, own) = match is_above {
-            true => (self.rows.start.checked_sub(1)?, self.rows.start),
-            false => {
-                (Some(self.rows.end).filter(|&row| row < self.grid.height())?, self.rows.end - 1)
-            }
-        };
-        let [cell, own] = [row, own].map(|row| self.grid.cell(row, self.columns[0] as usize));
-        let between =
-            &source.text()[cell.start.min(own.start) as usize..cell.start.max(own.start) as usize];
-        let is_adjacent = ['\n', '\r'].iter().all(|&end| between.matches(end).count() <= 1);
-        (is_adjacent && !cell.is_blank() && self.grid.filled(row).count() == 1).then_some(cell)
+        let (row, column) = if self.is_transposed { (column, row) } else { (row, column) };
+        let shift = usize::from(row == 0 && self.header_shifted);
+        self.grid.cell(self.rows[row], self.columns[column].wrapping_sub(shift))
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell> + Clone {

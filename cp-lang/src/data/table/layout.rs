@@ -1,207 +1,230 @@
-//! Tells a table's values from what stands around them: titles, notes, a header and labels.
+//! Tells a table from what stands around it: titles, notes and columns of remarks.
 
-use super::cells::{Sheet, is_heading_for};
-use super::grid::{Block, Cell, Grid};
-use crate::data::number;
-use crate::{Axis, Loader};
+use super::cells::{SAMPLE, Sheet};
+use super::grid::{Block, Cell};
+use crate::data::Element;
+use crate::{Diagnostic, Loader};
 
 /// How many rows of titles, or of notes, a table may have.
 pub(super) const MOST_TITLES: usize = 30;
-/// How many cells of a row or column are looked at to see what it holds.
-const SAMPLE: usize = 200;
 
-/// What runs down the rows and across the columns; `None` for any number of unnamed things.
-#[derive(Clone, Copy)]
-pub(super) struct Sides<'a> {
-    pub down: Option<&'a Axis>,
-    pub across: Option<&'a Axis>,
-}
-
-impl Sides<'_> {
-    pub fn swapped(self) -> Self {
-        Self { down: self.across, across: self.down }
-    }
-}
-
-impl Sheet<'_> {
-    /// The row at which the notes start, and how many cells a row of values has.
-    fn end_of_values(&self, grid: &Grid) -> (usize, usize) {
-        let rows = (0..grid.height()).rev().take(SAMPLE).filter(|&row| !self.only_words(grid, row));
-        let wide = rows.map(|row| grid.filled(row).count()).max().unwrap_or(0);
-        let is_note =
-            |&row: &usize| wide > 1 && self.is_aside(grid, row, wide) && self.only_words(grid, row);
-        let notes = (1..grid.height()).rev().take(MOST_TITLES).take_while(is_note).count();
-        (grid.height() - notes, wide)
+impl<'a> Sheet<'a> {
+    pub fn only_words(&self, row: usize) -> bool {
+        self.is_comment(row) || self.grid.filled(row).take(SAMPLE).all(|cell| self.is_words(cell))
     }
 
-    /// Whether a row opens with words that label nothing, and is not as wide as the values.
-    fn is_aside(&self, grid: &Grid, row: usize, wide: usize) -> bool {
-        let opens = |cell| self.is_words(cell) && !self.is_label(cell);
-        grid.filled(row).next().is_some_and(opens) && grid.filled(row).count() != wide
+    fn is_comment(&self, row: usize) -> bool {
+        self.text(self.grid.first(row)).starts_with("# ")
     }
 
-    /// The grid without the titles above it and the notes below.
-    pub fn block<'g>(&self, grid: &'g Grid) -> Block<'g> {
-        let (end, wide) = self.end_of_values(grid);
-        let filled = |row: usize| grid.filled(row).count();
-        // A title may hold a number or a date, but only a row of words shows that it was a title.
-        let above = (0..end.min(MOST_TITLES))
-            .take_while(|&r| self.is_aside(grid, r, wide) || self.only_words(grid, r));
-        let start = above.filter(|&row| self.only_words(grid, row)).last().map_or(0, |last| {
-            let heads_columns = filled(last) == wide
-                || filled(last) > wide && wide > 1
-                || filled(last) + 1 == wide && (wide > 2 || grid.cell(last, 0).is_blank())
-                || grid.filled(last).any(|cell| self.is_label(cell));
-            last + usize::from(!heads_columns)
+    pub fn holds_values(&self, row: usize) -> bool {
+        let is_value = |c| !self.is_words(c) && super::makes_sense(self.wanted, &self.text(c));
+        !self.is_comment(row) && self.grid.filled(row).take(SAMPLE).any(is_value)
+    }
+
+    /// How many cells a row of values has.
+    fn breadth(&self) -> usize {
+        let rows = (0..self.grid.height()).rev().take(SAMPLE);
+        let count = |row| self.grid.filled(row).count();
+        let of_values = rows.clone().filter(|&row| self.holds_values(row)).map(count).max();
+        of_values.or(rows.map(count).max()).unwrap_or(0)
+    }
+
+    /// The rows from the header, if there is one, down to the notes.
+    pub fn table(&self) -> Result<Block<'a>, Diagnostic> {
+        let (grid, wide) = (self.grid, self.breadth());
+        let is_ragged = self.wanted.element == Element::Set && !self.wanted.axes.is_empty();
+        let count = |row: usize| grid.filled(row).count();
+        let is_labelled = |row: usize| self.is_label(grid.first(row));
+        let is_narrow = |row: usize| {
+            !is_ragged && self.is_words(grid.first(row)) && !is_labelled(row) && count(row) != wide
+        };
+
+        let notes = (1..grid.height()).rev().take(MOST_TITLES);
+        let notes = notes.take_while(|&row| !self.holds_values(row) && !is_labelled(row));
+        let has_values = (0..grid.height()).any(|row| self.holds_values(row));
+        let is_apart = |&row: &usize| has_values && grid.gap_above(row).is_some_and(Cell::is_blank);
+        let apart = notes.filter(is_apart).last().unwrap_or(grid.height());
+        let is_note = |&row: &usize| {
+            let is_lone = count(row) == 1 && self.is_sentence(grid.first(row));
+            self.only_words(row) && !is_labelled(row) && (is_lone || wide > 1 && is_narrow(row))
+        };
+        let touching = (1..apart).rev().take(MOST_TITLES).take_while(is_note).count();
+        let end = if has_values { apart - touching } else { apart };
+
+        // A title may hold a number or a date, if a row of words or an empty row comes after it.
+        let above = (0..end.min(MOST_TITLES)).take_while(|&row| {
+            !(is_ragged && is_labelled(row)) && (!self.holds_values(row) || is_narrow(row))
         });
-        let mut block = Block::new(grid, start..end);
-        block.header_shifted = block.height() > 1
-            && block.width() > 2
-            && block.cell(0, block.width() - 1).is_blank()
-            && block.row(0).take(block.width() - 1).all(|cell| self.is_words(cell))
-            && self.mostly_words(block.column(0).skip(1));
-        if block.header_shifted { block } else { self.without_remarks(block) }
+        let is_last = |&row: &usize| self.only_words(row) || grid.gap_above(row + 1).is_some();
+        let top = above.filter(is_last).last().map_or(0, |last| last + 1);
+        let is_named = |row| grid.filled(row).any(|c| self.is_name(c) || self.is_label(c));
+        let heads_columns = |&row: &usize| {
+            let touches = grid.gap_above(top).is_none();
+            self.only_words(row)
+                && !self.is_comment(row)
+                && (is_named(row) && (count(row) > 1 || wide == 1 || is_labelled(row))
+                    || count(row) >= wide && (wide > 1 || touches && count(row) == 1)
+                    || count(row) + 1 == wide
+                        && touches
+                        && (wide > 2 || grid.cell(row, 0).is_blank()))
+        };
+        let from = (0..top).rfind(|&row| grid.gap_above(row).is_some()).unwrap_or(0);
+        let mut headers = (from..top).filter(heads_columns);
+        let header = headers.clone().rfind(|&row| is_named(row)).or(headers.next_back());
+
+        let mut block = Block::new(grid, header.filter(|_| !is_ragged).unwrap_or(top)..end);
+        if block.height() > 0 {
+            self.check_asides(&block, header)?;
+        }
+        if header.is_some() && !is_ragged {
+            block.header_shifted = self.is_shifted(&block);
+            self.check_row_lengths(&block)?;
+        }
+        Ok(block)
+    }
+
+    /// Reports the titles and notes that could be rows of the table.
+    pub fn check_asides(&self, block: &Block, header: Option<usize>) -> Result<(), Diagnostic> {
+        let (grid, rows, name) = (self.grid, block.span(), self.wanted.name);
+        let (wide, corner) = (block.width(), block.cell(0, 0));
+        // A declared length would show that a row is missing.
+        let is_open = !matches!(self.wanted.axes.first(), Some(Some(_)));
+        let has_labels = wide > 1 && self.mostly_words(block.column(0)) && !self.is_name(corner);
+        let titles = (0..header.unwrap_or(rows.start)).rev().map(|row| (row, row + 1));
+        let notes = (rows.end..grid.height()).map(|row| (row, row));
+        for (side, what) in [(titles.collect::<Vec<_>>(), "title"), (notes.collect(), "note")] {
+            let mut touches = true;
+            for (row, joint) in side.into_iter().filter(|&(row, _)| !self.is_comment(row)) {
+                touches &= grid.gap_above(joint).is_none();
+                let (cell, count) = (grid.first(row), grid.filled(row).count());
+                let (is_note, is_word) = (what == "note", !self.text(cell).contains(' '));
+                let is_beside_rows = is_note || header.is_none() && !corner.is_blank();
+                let may_be_row = touches && is_open && has_labels && is_beside_rows;
+                let is_label = count == 1 && !self.is_sentence(cell) && !self.is_name(cell);
+                let help = format!("if it is a {what}, put an empty row between it and the table");
+                if may_be_row && is_label && (is_word || is_note && header.is_some()) {
+                    let what = format!("has no values: is it a row of `{name}`?");
+                    return Err(self.error(cell, &what, &help));
+                }
+                let is_like_row = count > 1 || wide == 1 && is_word || may_be_row;
+                let is_doubtful = self.holds_values(row)
+                    || !self.is_words(cell)
+                    || is_note && (touches || wide > 1 && count >= wide)
+                    || touches && is_open && is_like_row && !self.is_name(cell);
+                if is_doubtful {
+                    let what = format!("was taken for a {what}, so its row is no part of `{name}`");
+                    let silence = "if that is right, remove the row, or start it with `# `";
+                    self.warn(cell, &what, if touches && count == 1 { &help } else { silence });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the header has no cell above the labels, as R writes it.
+    fn is_shifted(&self, block: &Block) -> bool {
+        let (last, first) = (block.width() - 1, block.cell(0, 0));
+        let is_shifted = block.height() > 1
+            && last > 1
+            && block.row(0).map(Cell::is_blank).eq((0..=last).map(|column| column == last))
+            && self.mostly_words(block.column(0).skip(1))
+            && !self.mostly_words(block.column(1).skip(1))
+            && block.column(last).skip(1).all(|cell| !cell.is_blank() && !self.is_words(cell));
+        if is_shifted && !self.is_label(first) {
+            let what = "was taken to head the second column, as the header is one cell short";
+            self.warn(first, what, "give every column a heading");
+        }
+        is_shifted
+    }
+
+    /// A row that is longer or shorter than the header has its cells under the wrong headings.
+    pub fn check_row_lengths(&self, block: &Block) -> Result<(), Diagnostic> {
+        let (grid, header) = (self.grid, self.grid.row(block.rows[0]));
+        let shift = usize::from(block.header_shifted);
+        let headed = header.iter().rposition(|cell| !cell.is_blank()).unwrap_or(0) + 1 + shift;
+        let help =
+            "give every row one cell for each heading, and quote text that holds the separator";
+        let (mut strays, mut short) = (None, None);
+        for row in block.span().skip(1) {
+            let cells = grid.row(row).iter().enumerate().skip(headed);
+            for (column, &cell) in cells.filter(|(_, cell)| !cell.is_blank()) {
+                if column >= header.len() && (header.len() == 1 || !self.is_words(cell)) {
+                    return Err(self.error(cell, "is past the last column of the header", help));
+                }
+                strays.get_or_insert(cell);
+            }
+            short = short.or((grid.row(row).len() < headed).then(|| grid.first(row)));
+        }
+        strays.inspect(|&cell| self.warn(cell, "is in a column with no heading", help));
+        short
+            .inspect(|&cell| self.warn(cell, "starts a row that is shorter than the header", help));
+        Ok(())
     }
 
     /// Under a header of words, the labels come first, wherever they stood, and other columns of
     /// words go.
-    fn without_remarks<'g>(&self, block: Block<'g>) -> Block<'g> {
-        let is_heading = |cell: Cell| cell.is_blank() || self.is_words(cell);
+    pub fn without_remarks(&self, block: Block<'a>) -> Block<'a> {
         let is_oversized = block.height().saturating_mul(block.width()) > Loader::MAX_FILE_SIZE;
-        if block.height() < 2 || block.width() < 2 || is_oversized || !block.row(0).all(is_heading)
+        if block.height() < 2
+            || is_oversized
+            || block.header_shifted
+            || !self.only_words(block.rows[0])
         {
             return block;
         }
-        // With no declared length to miss it, a column goes only if it is clearly no gap in the values.
-        let has_values = |column| !block.column(column).all(is_heading);
-        let last = (0..block.width()).rfind(|&column| has_values(column)).unwrap_or(0);
-        let may_be_gap = |column: usize| {
-            let is_empty = || block.column(column).skip(1).all(Cell::is_blank);
-            self.wanted.axes.last().is_some_and(Option::is_none)
-                && if block.height() == 2 {
-                    column > 0 || is_empty()
-                } else {
-                    column < last && is_empty()
-                }
-        };
-        let holds_values = |&column: &usize| {
-            let heading = block.cell(0, column);
-            has_values(column)
-                || may_be_gap(column)
-                || self.is_label(heading)
-                || is_heading_for(&self.text(heading), self.wanted.name)
-        };
-        let (values, words): (Vec<_>, Vec<_>) = (0..block.width()).partition(holds_values);
-        let labels =
-            |column| block.column(column).take(SAMPLE).filter(|&c| self.is_label(c)).count();
-        let labels = words
-            .into_iter()
-            .rev()
-            .max_by_key(|&column| labels(column))
-            .filter(|&column| column == 0 || labels(column) > 0);
+        let has_values = |at| block.column(at).any(|c| !c.is_blank() && !self.is_words(c));
+        let Some(last) = (0..block.width()).rfind(|&at| has_values(at)) else { return block };
+        let is_open = self.wanted.axes.last().is_some_and(Option::is_none);
+        let is_empty = |at| block.column(at).skip(1).all(Cell::is_blank);
+        let (mut values, words): (Vec<_>, Vec<_>) = (0..block.width()).partition(|&at| {
+            // With no declared length to miss it, a column stays if it may be a gap in the values.
+            let is_gap = block.height() == 2 && at > 0 || at < last && is_empty(at);
+            has_values(at) || is_open && is_gap || self.is_label(block.cell(0, at))
+        });
+        if let Some(&at) = words.iter().find(|&&at| is_open && is_empty(at)) {
+            self.warn(
+                block.cell(0, at),
+                "heads an empty column, which was left out",
+                "fill it, or remove it",
+            );
+        }
+        let named = |at| block.column(at).take(SAMPLE).filter(|&c| self.is_label(c)).count();
+        let labels = words.into_iter().rev().max_by_key(|&at| named(at));
         // Labels that look like values stay in front, whatever words stand beside them.
         let numbered = values.len() > 1 && values[0] == 0 && self.is_label(block.cell(1, 0));
-        match values.len() {
-            0 => block,
-            _ => block.select(labels.filter(|_| !numbered).into_iter().chain(values)),
+        values.splice(..0, labels.filter(|&at| !numbered && (at == 0 || named(at) > 0)));
+        block.select(values)
+    }
+
+    /// Where no length is declared, nothing else would show that a row or a cell was emptied.
+    pub fn check_gaps(&self, block: &Block, top: usize) -> Result<(), Diagnostic> {
+        let (grid, rows) = (self.grid, block.span());
+        let what = format!("was passed over, and is no part of `{}`", self.wanted.name);
+        let help = "remove it, or fill it if something is missing";
+        if block.is_transposed {
+            let inner = block.columns.windows(2).find(|pair| pair[0] + 1 < pair[1]);
+            let inner = inner.map(|pair| grid.cell(rows.end - 1, pair[0] + 1));
+            let is_list = self.wanted.axes.len() == 1 && rows.len() <= 2;
+            inner.filter(|cell| is_list && cell.is_blank()).map(|c| self.value(c)).transpose()?;
+            let outer = grid.row(0).iter().find(|cell| grid.height() == 1 && cell.is_blank());
+            outer.inspect(|&&cell| self.warn(cell, &what, help));
+            return Ok(());
         }
-    }
-
-    /// The column of a list, if a row of words heads one with its name, and before it any labels.
-    pub fn headed_column<'g>(&self, grid: &'g Grid, axis: Option<&Axis>) -> Option<Block<'g>> {
-        let end = self.end_of_values(grid).0;
-        let heads_list = |cell| is_heading_for(&self.text(cell), self.wanted.name);
-        let header = (0..end.saturating_sub(1).min(MOST_TITLES)).rfind(|&row| {
-            grid.filled(row).count() > 1
-                && self.only_words(grid, row)
-                && grid.filled(row).any(heads_list)
-        })?;
-        let block = Block::new(grid, header..end);
-        let mut headed = (0..block.width()).filter(|&column| heads_list(block.cell(0, column)));
-        let column = headed.next().filter(|_| headed.next().is_none())?;
-        if block.cell(0, block.width() - 1).is_blank()
-            && self.mostly_words(block.column(column).skip(1))
-        {
-            return None;
+        let is_column = block.columns.len() == 1;
+        for &(row, gap) in &grid.gaps {
+            let is_inner = rows.start + if is_column { 0 } else { top } < row && row < rows.end;
+            if is_inner && is_column && !gap.is_blank() && row > rows.start + top {
+                self.value(gap)?;
+            }
+            if is_inner
+                || is_column && !gap.is_blank() && (rows.start + top..=rows.end).contains(&row)
+            {
+                let warning = Diagnostic::warning(format!("this empty row {what}")).with_help(help);
+                self.warnings.borrow_mut().push(grid.place(warning, gap));
+                break;
+            }
         }
-        let below = |column| block.column(column).skip(1).take(SAMPLE);
-        let named =
-            |column| below(column).filter(|&cell| self.position(cell, axis).is_some()).count();
-        let others = (0..block.width()).rev().filter(|&other| other != column);
-        let labels = others.max_by_key(|&other| named(other)).filter(|&other| {
-            2 * named(other) > below(other).count() || other == 0 && self.mostly_words(below(other))
-        });
-        Some(block.select(labels.into_iter().chain([column])))
-    }
-
-    fn only_words(&self, grid: &Grid, row: usize) -> bool {
-        let is_comment = grid.filled(row).next().is_some_and(|c| self.text(c).starts_with("# "));
-        is_comment || grid.filled(row).take(SAMPLE).all(|cell| self.is_words(cell))
-    }
-
-    fn is_label(&self, cell: Cell) -> bool {
-        self.wanted.axes.iter().any(|axis| self.position(cell, axis.as_ref()).is_some())
-    }
-
-    fn mostly_words(&self, cells: impl Iterator<Item = Cell> + Clone) -> bool {
-        let cells = cells.take(SAMPLE).filter(|cell| !cell.is_blank());
-        2 * cells.clone().filter(|&cell| self.is_words(cell)).count() > cells.count()
-    }
-
-    /// Whether the first row heads the columns. Ask of the transposed block about a label column.
-    pub fn has_header(&self, block: &Block, sides: Sides) -> bool {
-        let corner = block.cell(0, 0);
-        if self.mostly_words(block.row(0).skip(usize::from(block.width() > 1))) {
-            // Words beside a value, or beside a row's label, are more likely a slip in the values.
-            let is_row = !corner.is_blank() && !self.is_words(corner)
-                || block.width() == 2 && self.position(corner, sides.down).is_some();
-            return !is_row
-                || block.row(0).skip(1).any(|cell| self.position(cell, sides.across).is_some());
-        }
-        // A header that looks like values needs more to show for itself.
-        let spare_row = sides.down.map(|axis| block.height() == axis.len() + 1);
-        let named = sides.across.is_some_and(|axis| axis.names.is_some());
-        let open_corner = corner.is_blank()
-            || self.is_words(corner) && self.position(corner, sides.down).is_none();
-        let after_corner = open_corner
-            && spare_row.unwrap_or(named || corner.is_blank())
-            && self.lists_indices(block.row(0).skip(1), sides.across);
-        after_corner
-            || named && spare_row == Some(true) && self.lists_indices(block.row(0), sides.across)
-    }
-
-    /// Whether the cells are the axis's labels in any order, or else count up from its start.
-    fn lists_indices(
-        &self,
-        cells: impl Iterator<Item = Cell> + Clone,
-        axis: Option<&Axis>,
-    ) -> bool {
-        if let Some(named) = axis.filter(|axis| axis.names.is_some()) {
-            let positions: Option<Vec<_>> = cells.clone().map(|c| self.position(c, axis)).collect();
-            return positions.is_some_and(|mut positions| {
-                positions.sort_unstable();
-                positions.into_iter().eq(0..named.len())
-            });
-        }
-        let numbers = cells.map(|cell| number::cell(&self.text(cell)).ok());
-        let counts_from = |first: i64| {
-            numbers.clone().zip(0..).all(|(n, step)| n.is_some() && n == first.checked_add(step))
-        };
-        // A lone 0 or 1 is as likely a value.
-        numbers.clone().nth(usize::from(axis.is_none())).is_some()
-            && [0, 1].into_iter().chain(axis.map(Axis::first)).any(counts_from)
-    }
-
-    /// Whether the names show that rows and columns have changed places.
-    pub fn is_sideways(&self, block: &Block, sides: Sides) -> bool {
-        let matches = |sides: Sides| {
-            let header = block.row(0).take(SAMPLE).map(|cell| (cell, sides.across));
-            let labels = block.column(0).take(SAMPLE).map(|cell| (cell, sides.down));
-            let named = |&(cell, axis): &(Cell, _)| {
-                self.is_words(cell) && self.position(cell, axis).is_some()
-            };
-            header.skip(1).chain(labels.skip(1)).filter(named).count()
-        };
-        matches(sides.swapped()) > matches(sides)
+        Ok(())
     }
 }

@@ -1,0 +1,82 @@
+//! The members of a `Names` set.
+
+use super::cells::{Sheet, is_heading_for};
+use super::grid::Block;
+use super::layout::MOST_TITLES;
+use crate::Diagnostic;
+use crate::data::Grow;
+use crate::value::Names;
+
+/// Headings that a list of names often has in place of its set's name.
+const HEADINGS: [&str; 7] = ["name", "id", "label", "nom", "nombre", "nome", "naam"];
+
+impl<'a> Sheet<'a> {
+    /// The labels under the heading of the set's name, or else in the table's only row or column.
+    pub fn names(&self, grow: &mut Grow) -> Result<Names, Diagnostic> {
+        let (grid, name) = (self.grid, self.wanted.name);
+        let heads = |row| grid.filled(row).any(|cell| is_heading_for(&self.text(cell), name));
+        let rows = (0..grid.height().min(MOST_TITLES)).filter(|&row| heads(row));
+        let header = rows.max_by_key(|&row| grid.filled(row).count() > 1);
+        let mut block = self.rows_of_names(header);
+        let mut names = Names::empty(name);
+        if block.height() == 0 {
+            return Ok(names);
+        }
+        self.check_asides(&block, header)?;
+        let heading = block.row(0).position(|cell| is_heading_for(&self.text(cell), name));
+        let (mut top, mut column) = (usize::from(header.is_some()), heading.unwrap_or(0));
+        if block.height() == 1 && block.width() > 1 {
+            (block, top, column) = (block.transposed(), top + column, 0);
+        } else if header.is_some() {
+            self.check_row_lengths(&block)?;
+        } else if block.width() > 1 {
+            let fault = Diagnostic::error(format!("this table has no column headed `{name}`"));
+            let help = "give the column of names that heading, or a file of its own";
+            return Err(grid.place(fault.with_help(help), block.cell(0, 0)));
+        }
+        self.check_totals(&block, top, Some(column), true)?;
+        if !block.is_transposed {
+            self.check_gaps(&block, top)?;
+        }
+        let (first, last) = (block.cell(0, column), block.cell(block.height() - 1, column));
+        let what = format!("was read as one of `{name}`");
+        if top == 0 && HEADINGS.iter().any(|known| is_heading_for(&self.text(first), known)) {
+            self.warn(first, &what, &format!("if it is a heading, write `{name}` there"));
+        }
+        if top > 0 && top < block.height() && block.is_transposed {
+            let help = "if these are headings, add rows; if they are names, put them in a column";
+            self.warn(block.cell(top, 0), &format!("{what}, with the rest of its row"), help);
+        }
+        if self.is_sentence(last)
+            && block.column(column).filter(|&c| self.is_sentence(c)).count() == 1
+        {
+            self.warn(last, &what, "if it is a note, put an empty row above it");
+        }
+        for cell in block.column(column).skip(top).filter(|cell| !cell.is_blank()) {
+            grow(Names::SIZE_OF_LABEL)?;
+            names.push(self.text(cell).into_owned()).map_err(|fault| grid.place(fault, cell))?;
+        }
+        if names.labels.is_empty() && top < block.height() {
+            return Err(self.error(last, &format!("should be one of `{name}`"), "fill the column"));
+        }
+        Ok(names)
+    }
+
+    /// Names are words, so titles and notes show only by their place, and by standing alone.
+    fn rows_of_names(&self, header: Option<usize>) -> Block<'a> {
+        let grid = self.grid;
+        let count = |row: usize| grid.filled(row).count();
+        let is_wide = header.is_some_and(|row| count(row) > 1);
+        let is_apart = |row: usize| grid.gap_above(row).is_some();
+        let is_sentence = |row: usize| count(row) == 1 && self.is_sentence(grid.first(row));
+        let titles = (1..grid.height()).take_while(|&row| is_sentence(row - 1));
+        let start = header.or(titles.filter(|&row| is_apart(row)).last()).unwrap_or(0);
+        let is_aside = |row| is_sentence(row) || is_wide && !self.holds_values(row);
+        let notes = (start + 1..grid.height()).rev().take_while(|&row| is_aside(row));
+        let opens = |&row: &usize| match is_apart(row) {
+            true => is_sentence(row) || row > start + 1 && count(row) < count(start),
+            false => is_wide && (row..grid.height()).take(MOST_TITLES).all(is_sentence),
+        };
+        Block::new(grid, start..notes.filter(opens).last().unwrap_or(grid.height()))
+    }
+}
