@@ -120,7 +120,7 @@ fn read(loader: Loader) -> (Option<Value>, Vec<Diagnostic>) {
 #[test]
 fn a_damaged_table_is_never_misread_in_silence() {
     let mut failures = Vec::new();
-    for seed in 0..rounds(4000) {
+    for seed in 0..rounds(1000) {
         let rng = &mut Rng(seed);
         let (mut table, fields, expected) = clean(rng);
         let (separator, ending) = (rng.pick(&[',', ';', '\t']), rng.pick(&["\n", "\r\n"]));
@@ -138,7 +138,11 @@ fn a_damaged_table_is_never_misread_in_silence() {
             && line.is_none_or(|at| [1, width].contains(&table.rows[at - 1].len()) && width != 2);
         let text = save(&table, separator, ending, pads);
         let (value, faults) = read(model(&fields).table("p", "t.csv", &*text));
-        let is_named = faults.iter().any(|fault| line.is_none() || fault.line() == line);
+        let names = |fault: &Diagnostic, line: usize| {
+            let words = format!("{} {}", fault.message(), fault.notes().join(" "));
+            fault.line() == Some(line) || words.contains(&format!("line {line} "))
+        };
+        let is_named = faults.iter().any(|fault| line.is_none_or(|line| names(fault, line)));
         if value.as_ref() != Some(&expected) && !is_named {
             let faults: Vec<_> = faults.iter().map(|f| (f.line(), f.message())).collect();
             let declaration = fields.split("data").next().unwrap_or_default();

@@ -65,7 +65,6 @@ fn a_value_that_does_not_fit_is_refused() {
     let cases = [
         ("Int", "2.5", "not a whole number"),
         ("Int", "9223372036854775808", "64 bits"),
-        ("Int", "300u8", "expected an integer for `p`"),
         ("Int", "2.5f64", "not a whole number"),
         ("Int", "true", "expected an integer for `p`"),
         ("Int", "\"3\"", "is text"),

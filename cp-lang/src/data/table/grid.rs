@@ -46,6 +46,10 @@ impl<'s> Grid<'s> {
         fault.at(self.source, cell.start as usize..cell.end as usize)
     }
 
+    pub fn line(&self, cell: Cell) -> usize {
+        self.source.line_and_column(cell.start as usize).0
+    }
+
     pub fn height(&self) -> usize {
         self.row_ends.len()
     }

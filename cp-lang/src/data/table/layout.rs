@@ -1,8 +1,11 @@
 //! Tells a table from what stands around it: titles, notes and columns of remarks.
 
+use std::ops::Range;
+
 use super::cells::{SAMPLE, Sheet};
 use super::grid::{Block, Cell};
 use crate::data::Element;
+use crate::diagnostic::words::count;
 use crate::{Diagnostic, Loader};
 
 /// How many rows of titles, or of notes, a table may have.
@@ -150,7 +153,9 @@ impl<'a> Sheet<'a> {
             let cells = grid.row(row).iter().enumerate().skip(headed);
             for (column, &cell) in cells.filter(|(_, cell)| !cell.is_blank()) {
                 if column >= header.len() && (header.len() == 1 || !self.is_words(cell)) {
-                    return Err(self.error(cell, "is past the last column of the header", help));
+                    let line = grid.line(header[0]);
+                    let what = format!("is past the last column of the header on line {line}");
+                    return Err(self.error(cell, &what, help));
                 }
                 strays.get_or_insert(cell);
             }
@@ -160,6 +165,28 @@ impl<'a> Sheet<'a> {
         short
             .inspect(|&cell| self.warn(cell, "starts a row that is shorter than the header", help));
         Ok(())
+    }
+
+    /// One odd row can show as a fault in any other, so this says where the rows stop being alike.
+    pub fn with_odd_row(&self, fault: Diagnostic, rows: Range<usize>) -> Diagnostic {
+        let grid = self.grid;
+        if let Some(gap) = grid.gaps.iter().find(|gap| gap.0 >= rows.start && !gap.1.is_blank()) {
+            return fault.with_note(format!("line {} has an empty cell", grid.line(gap.1)));
+        }
+        let words = |row| grid.filled(row).filter(|&cell| self.is_words(cell)).count();
+        let shape = |row| (grid.filled(row).count() - words(row), words(row));
+        let describe = |row| {
+            let (line, (values, words)) = (grid.line(grid.first(row)), shape(row));
+            format!("line {line} has {} and {}", count(values, "value"), count(words, "text"))
+        };
+        let has_header = !rows.is_empty() && self.only_words(rows.start);
+        let mut rows = rows.skip(1 + usize::from(has_header));
+        match rows.find(|&row| shape(row - 1) != shape(row)) {
+            Some(row) if self.wanted.element != Element::Set => {
+                fault.with_note(format!("{}, but {}", describe(row - 1), describe(row)))
+            }
+            _ => fault,
+        }
     }
 
     /// Under a header of words, the labels come first, wherever they stood, and other columns of

@@ -47,8 +47,11 @@ impl<'a> Sheet<'a> {
             let help = "if these are headings, add rows; if they are names, put them in a column";
             self.warn(block.cell(top, 0), &format!("{what}, with the rest of its row"), help);
         }
-        if self.is_sentence(last)
-            && block.column(column).filter(|&c| self.is_sentence(c)).count() == 1
+        let count = |back: usize| grid.filled(block.span().end - back).count();
+        let is_lone = block.rows.len() > 2 && count(1) == 1 && count(2) > 1;
+        if is_lone
+            || self.is_sentence(last)
+                && block.column(column).filter(|&c| self.is_sentence(c)).count() == 1
         {
             self.warn(last, &what, "if it is a note, put an empty row above it");
         }

@@ -19,7 +19,13 @@ struct Body<'g> {
 
 impl<'a> Sheet<'a> {
     pub fn values(&self, grow: &mut Grow) -> Result<Value, Diagnostic> {
-        let (wanted, block, one) = (self.wanted, self.table()?, Axis::from_one(1));
+        let block = self.table()?;
+        let rows = block.span();
+        self.take(block, grow).map_err(|fault| self.with_odd_row(fault, rows))
+    }
+
+    fn take(&self, block: Block<'a>, grow: &mut Grow) -> Result<Value, Diagnostic> {
+        let (wanted, one) = (self.wanted, Axis::from_one(1));
         let refuse = |message| Diagnostic::error(message).at(self.grid.source, 0..0);
         if block.height() == 0
             || block.height() == 1
