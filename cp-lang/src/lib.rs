@@ -9,6 +9,8 @@ mod flatzinc;
 mod loader;
 mod outline;
 mod program;
+mod stack;
+mod stop;
 mod syntax;
 mod value;
 

@@ -2,6 +2,8 @@
 
 use crate::build::build;
 use crate::data::{Input, Layer, decode};
+use crate::stack::with_room;
+use crate::stop::Stop;
 use crate::{Diagnostics, Program};
 
 /// Gathers a model and its data, and loads them. It reads no files: names are only for messages,
@@ -72,8 +74,33 @@ impl Loader {
 
     /// Reads, checks and unrolls the model, or reports as many faults as it can find.
     pub fn load(self) -> Result<Program, Diagnostics> {
+        self.run(&Stop::never())
+    }
+
+    /// Like [`load`](Self::load), but gives up with `None` once `should_stop` is true. That is asked
+    /// throughout, so it can read a clock or a flag.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    ///
+    /// let model = r#"Model(vars: {"n": Let("count(i % 7 == 0 for i in 1..10^12)")})"#;
+    /// let loader = cp_lang::Loader::new("long.ron", model).max_size(u64::MAX);
+    /// let deadline = Instant::now() + Duration::from_millis(10);
+    /// assert!(loader.load_until(|| Instant::now() > deadline)?.is_none());
+    /// # Ok::<(), cp_lang::Diagnostics>(())
+    /// ```
+    pub fn load_until(
+        self,
+        should_stop: impl Fn() -> bool,
+    ) -> Result<Option<Program>, Diagnostics> {
+        let stop = Stop::when(&should_stop);
+        let loaded = self.run(&stop);
+        if stop.has_stopped() { Ok(None) } else { loaded.map(Some) }
+    }
+
+    fn run(self, stop: &Stop) -> Result<Program, Diagnostics> {
         let source = decode(&self.name, self.model)?;
         let inputs: Vec<_> = self.inputs.into_iter().map(Input::decode).collect();
-        build(&source, &inputs, self.max_size)
+        with_room(|| build(&source, &inputs, self.max_size, stop))
     }
 }

@@ -27,7 +27,8 @@ impl Names {
     }
 }
 
-/// Which of the model's `Names` sets an integer is drawn from, if any. It only affects printing.
+/// Which of the model's `Names` sets an integer is drawn from, if any. It affects printing, labels
+/// and warnings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tag(u32);
 
@@ -40,6 +41,11 @@ impl Tag {
 
     pub fn names(self, all: &[Arc<Names>]) -> Option<&Arc<Names>> {
         all.get((self.0 as usize).checked_sub(1)?)
+    }
+
+    /// This one, unless it is [`NONE`](Self::NONE).
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::NONE { other } else { self }
     }
 
     /// The tag that all share, if they do.
@@ -116,6 +122,11 @@ impl Value {
         }
     }
 
+    /// The `Names` set that it, its members or all its elements are drawn from.
+    pub fn tag(&self) -> Tag {
+        if let Self::Array(array) = self { array.tag } else { self.traits().tag }
+    }
+
     /// The number or condition as an expression; `None` for a set or an array.
     pub fn into_expr(self) -> Option<Expr> {
         match self {
@@ -184,6 +195,8 @@ pub(crate) struct Array {
     pub axes: Vec<Axis>,
     pub items: Vec<Value>,
     pub constant: bool,
+    /// What its elements have in common.
+    pub tag: Tag,
     /// Its elements are conditions, even if it is declared with none.
     pub conditions: bool,
     /// Built at the first variable index, and shared by all.
@@ -209,8 +222,9 @@ impl Array {
 
     pub fn declared(axes: Vec<Axis>, items: Vec<Value>, conditions: bool) -> Value {
         let constant = items.iter().all(Value::is_constant);
+        let tag = Tag::common(items.iter().map(Value::tag));
         let (lookup, table) = (OnceLock::new(), OnceLock::new());
-        Value::Array(Arc::new(Self { axes, items, constant, conditions, lookup, table }))
+        Value::Array(Arc::new(Self { axes, items, constant, tag, conditions, lookup, table }))
     }
 
     pub fn list(items: Vec<Value>) -> Value {

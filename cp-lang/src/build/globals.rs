@@ -1,10 +1,10 @@
 //! The global constraints: how each is written, and what it states.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use cp_core::{Automaton, Constraint, IntSet, Rectangle, Table, Task};
+use cp_core::{Automaton, Constraint, Expr, IntSet, Rectangle, Table, Task};
 
 use super::Builder;
 use crate::diagnostic::words::count;
@@ -51,10 +51,10 @@ impl Signature {
         fields("Table", &["vars", "allowed", "forbidden"], 1, table),
         fields("Regular", &["vars", "next", "start", "accept"], 4, regular),
         positional("Circuit", &["next"], |g, e| {
-            e.indexed_terms(&g[0]).map(|(next, first)| Constraint::circuit(next, first))
+            successors(g, e).map(|(next, first)| Constraint::circuit(next, first))
         }),
         positional("Subcircuit", &["next"], |g, e| {
-            e.indexed_terms(&g[0]).map(|(next, first)| Constraint::subcircuit(next, first))
+            successors(g, e).map(|(next, first)| Constraint::subcircuit(next, first))
         }),
         positional("Inverse", &["f", "g"], inverse),
         fields("Cardinality", &["vars", "values", "counts"], 3, cardinality),
@@ -125,13 +125,38 @@ impl<'a> Builder<'a> {
                 nodes.into_iter().map(Some).collect()
             }
         };
-        let parse = |node: Option<Node<'a>>| match node {
-            Some(text) => self.expression(text, "an expression").map(Some),
-            None => Some(None),
-        };
-        let arguments: Vec<_> = nodes.into_iter().map(parse).collect();
-        let arguments = arguments.into_iter().collect::<Option<_>>()?;
-        Some(Global { signature, arguments, span: node.span(), automaton: RefCell::default() })
+        // Each is read for its faults, even after one has failed.
+        let (mut arguments, mut sound) = (Vec::new(), true);
+        for (name, node) in names.iter().zip(nodes) {
+            let argument = node.and_then(|text| self.argument(name, text, &arguments));
+            sound &= argument.is_some() == node.is_some();
+            arguments.push(argument);
+        }
+        sound.then(|| Global {
+            signature,
+            arguments,
+            span: node.span(),
+            automaton: RefCell::default(),
+        })
+    }
+
+    /// One argument. The `earlier` ones say which `Names` set its labels are from.
+    fn argument(&mut self, name: &str, text: Node<'a>, earlier: &[Option<Ast>]) -> Option<Ast> {
+        let ast = self.parse(text, "an expression")?;
+        match (name, earlier) {
+            ("allowed" | "forbidden", [Some(vars), ..]) => {
+                self.resolver.resolve_in(ast, vars.tag, vars.comma_separated())
+            }
+            ("set" | "values" | "b", [Some(vars)]) => {
+                let values = self.resolver.resolve_in(ast, vars.tag, &[])?;
+                self.resolver.check_compared(vars, &values);
+                Some(values)
+            }
+            ("start" | "accept", [_, Some(next), ..]) => {
+                self.resolver.resolve_in(ast, next.indexed_by(0), &[])
+            }
+            _ => self.resolver.resolve(ast),
+        }
     }
 }
 
@@ -198,6 +223,11 @@ fn regular(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> 
             format!("`start` is {start}, and the states, which index `next`, are {states}");
         return Err(evaluator.error(&global[2].span, message));
     }
+    evaluator.check_value_numbering(
+        (&terms, &global[0]),
+        values.first..=values.last(),
+        "the columns of `next`",
+    );
     let mut last = global.automaton.borrow_mut();
     if let Some((last_next, last_start, last_accept, automaton)) = &*last
         && Arc::ptr_eq(last_next, &next)
@@ -215,6 +245,17 @@ fn regular(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> 
     Ok(Constraint::regular(terms, &last.insert((next, start, accept, automaton)).3))
 }
 
+/// The indices of a list, given the first.
+fn indices(list: &[Expr], first: i64) -> RangeInclusive<i64> {
+    first..=first.saturating_add(list.len() as i64 - 1)
+}
+
+fn successors(global: &Global, evaluator: &mut Evaluator) -> Evaluated<(Vec<Expr>, i64)> {
+    let (next, first) = evaluator.indexed_terms(&global[0])?;
+    evaluator.check_value_numbering((&next, &global[0]), indices(&next, first), "its indices");
+    Ok((next, first))
+}
+
 fn inverse(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> {
     let (f, f_first) = evaluator.indexed_terms(&global[0])?;
     let (g, g_first) = evaluator.indexed_terms(&global[1])?;
@@ -222,6 +263,10 @@ fn inverse(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constraint> 
         let message =
             |_: &_| format!("lists of {} and {} elements are never inverse", f.len(), g.len());
         evaluator.warn(&global.span, message, "make them equally long");
+    }
+    for (argument, values, other) in [(0, &f, indices(&g, g_first)), (1, &g, indices(&f, f_first))]
+    {
+        evaluator.check_value_numbering((values, &global[argument]), other, "the other's indices");
     }
     Ok(Constraint::inverse(f, f_first, g, g_first))
 }
@@ -270,5 +315,10 @@ fn bin_packing(global: &Global, evaluator: &mut Evaluator) -> Evaluated<Constrai
     let sizes =
         global.parallel((0, bins.len()), 1, evaluator, |e, ast| e.constants(ast, "`size`"))?;
     let (loads, first) = evaluator.indexed_terms(&global[2])?;
+    evaluator.check_value_numbering(
+        (&bins, &global[0]),
+        indices(&loads, first),
+        "the indices of `load`",
+    );
     Ok(Constraint::bin_packing(bins.into_iter().zip(sizes), loads, first))
 }

@@ -16,6 +16,7 @@ use crate::diagnostic::words::count;
 use crate::eval::{Evaluated, Evaluator};
 use crate::outline::{Format, Node, Text};
 use crate::program::origin::Origins;
+use crate::stop::Stop;
 use crate::syntax::{Ast, Parser, Resolver, Scope};
 use crate::{Declaration, Diagnostic, Diagnostics, Program, Source};
 
@@ -41,13 +42,14 @@ pub(crate) fn build(
     source: &Source,
     inputs: &[Decoded],
     max_size: u64,
+    stop: &Stop,
 ) -> Result<Program, Diagnostics> {
-    let root = Node::parse(source, 0..source.text().len(), Format::Ron)?;
+    let root = Node::parse_until(source, 0..source.text().len(), Format::Ron, stop)?;
     check_kind(root)?;
     let mut builder = Builder {
         source,
-        resolver: Resolver::new(source, Scope::default()),
-        evaluator: Evaluator::new(source, Model::new(), [].into(), max_size),
+        resolver: Resolver::new(source, Scope::default(), stop),
+        evaluator: Evaluator::new(source, Model::new(), [].into(), max_size, stop),
         origins: Origins::default(),
         declarations: Vec::new(),
         errors: Vec::new(),
@@ -118,6 +120,7 @@ impl<'a> Builder<'a> {
 
     fn has_given_up(&self) -> bool {
         self.evaluator.budget.is_spent()
+            || self.evaluator.stop.tick(1).is_err()
             || self.errors.len() + self.resolver.errors.len() > MOST_FAULTS
     }
 
@@ -175,7 +178,7 @@ impl<'a> Builder<'a> {
     /// The expression in a string, before its names are resolved.
     fn parse(&mut self, node: Node<'a>, wanted: &str) -> Option<Ast> {
         let text = self.text(node, wanted)?;
-        self.report(Parser::expression(&text))
+        self.report(Parser::expression(&text, self.evaluator.stop))
     }
 
     fn expression(&mut self, node: Node<'a>, wanted: &str) -> Option<Ast> {

@@ -9,6 +9,7 @@ use super::Builder;
 use super::globals::{Global, Signature};
 use crate::outline::Node;
 use crate::program::origin::{Name, Site};
+use crate::stack::with_room;
 use crate::syntax::{Ast, Generator, Parser};
 
 pub(super) enum Rule {
@@ -86,6 +87,10 @@ impl Around {
 
 impl<'a> Builder<'a> {
     pub(super) fn rule(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
+        with_room(|| self.rule_by_form(node, around))
+    }
+
+    fn rule_by_form(&mut self, node: Node<'a>, around: &Around) -> Option<Rule> {
         if node.string().is_some() {
             let help = format!("write Holds({})", node.raw());
             return self.refuse(node.expected("a constraint").with_help(help));
@@ -120,7 +125,7 @@ impl<'a> Builder<'a> {
         let usage = "ForAll(\"i in 1..n\", constraint), with All([…]) around several";
         let [head, body] = self.report(node.exactly(usage))?;
         let text = self.text(head, "generators")?;
-        let mut generators = self.report(Parser::loop_head(&text))?;
+        let mut generators = self.report(Parser::loop_head(&text, self.evaluator.stop))?;
         let depth = self.resolver.locals.len();
         let can_run = self.resolver.enter(&mut generators);
         let body = self.rule(body, &around.among_others());
@@ -168,7 +173,7 @@ impl<'a> Builder<'a> {
 
     fn template(&mut self, name: Node<'a>) -> Option<(Vec<String>, Vec<Ast>)> {
         let text = self.text(name, "a name")?;
-        let (pieces, holes) = self.report(Parser::template(&text))?;
+        let (pieces, holes) = self.report(Parser::template(&text, self.evaluator.stop))?;
         let holes = holes.into_iter().map(|hole| self.resolver.resolve(hole));
         Some((pieces, holes.collect::<Option<_>>()?))
     }

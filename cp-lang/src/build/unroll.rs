@@ -9,6 +9,7 @@ use super::rule::{Around, Loop, Posted, Rule};
 use crate::eval::{Budget, Evaluated, Evaluator, as_cond, least_turns, settled};
 use crate::outline::Node;
 use crate::program::origin::Origins;
+use crate::stack::with_room;
 use crate::value::Value;
 
 impl<'a> Builder<'a> {
@@ -40,6 +41,10 @@ struct Unroller<'o> {
 
 impl Unroller<'_> {
     fn unroll(&mut self, rule: &Rule, evaluator: &mut Evaluator) -> Evaluated<()> {
+        with_room(|| self.unroll_by_form(rule, evaluator))
+    }
+
+    fn unroll_by_form(&mut self, rule: &Rule, evaluator: &mut Evaluator) -> Evaluated<()> {
         match rule {
             Rule::Holds(ast) => {
                 let condition = as_cond(evaluator.condition(ast)?);

@@ -47,15 +47,16 @@ impl<'a> Builder<'a> {
         let size =
             (count as u64).saturating_mul(Budget::VARIABLE + domain.ranges().len() as u64 / 2);
         self.evaluate(|evaluator| evaluator.grow(size, &declaration.span()))?;
-        let model = &mut self.evaluator.model;
-        let items = (0..count).map(|_| match wanted.element {
+        let (model, stop) = (&mut self.evaluator.model, self.evaluator.stop);
+        let items = (0..count).take_while(|_| stop.tick(1).is_ok()).map(|_| match wanted.element {
             Element::Bool => Value::Cond(model.bool().into(), Traits::default()),
             _ => Value::Term(
                 model.int((*domain).clone()).into(),
                 Traits { tag, ..Traits::default() },
             ),
         });
-        Some(wanted.assemble(&lengths, items.collect()))
+        let items = items.collect();
+        (!stop.has_stopped()).then(|| wanted.assemble(&lengths, items))
     }
 }
 

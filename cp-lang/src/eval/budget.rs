@@ -68,7 +68,11 @@ impl Evaluator<'_> {
     fn spend(&mut self, size: u64, steps: u64, span: &Range<usize>) -> Evaluated<()> {
         self.budget.size = self.budget.size.saturating_add(size);
         self.budget.steps = self.budget.steps.saturating_add(steps).min(u64::MAX / 2);
-        if self.budget.is_spent() { Err(self.too_large(span)) } else { Ok(()) }
+        if self.budget.is_spent() {
+            Err(self.too_large(span))
+        } else {
+            self.stop.tick(size.max(steps))
+        }
     }
 
     /// Refuses if so much more would pass the limit.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use cp_core::Expr;
 
+use super::numbering::renumbering_cure;
 use super::{Evaluated, Evaluator};
 use crate::diagnostic::words::count;
 use crate::syntax::{Ast, Kind};
-use crate::value::{Array, Lookup, Tag, Traits, Value};
+use crate::value::{Array, Lookup, Traits, Value};
 use crate::{Axis, Diagnostic};
 
 /// What one index picks along its axis.
@@ -75,8 +76,15 @@ impl Evaluator<'_> {
                  which are {first}..{last}"
             ),
         };
-        let help = "narrow the loop, or put a constant condition that rules it out on its left";
-        self.error(&index.span, message).with_any_help((!self.locals.is_empty()).then_some(help))
+        let help = match axis.renumbered_from().filter(|built| built.contains(&at)) {
+            Some(built) => Some(renumbering_cure(*built.start())),
+            None if !self.locals.is_empty() => Some(
+                "narrow the loop, or put a constant condition that rules it out on its left".into(),
+            ),
+            None if at < 0 && first >= 0 => Some(format!("the last element has the index {last}")),
+            None => None,
+        };
+        self.error(&index.span, message).with_any_help(help)
     }
 
     #[cold]
@@ -110,14 +118,26 @@ impl Evaluator<'_> {
             selections.insert(0, Selection::Fixed(vec![position % axis.len]));
             position /= axis.len;
         }
-        let mut is_slice = false;
+        // For each index that slices: where it starts, if it takes consecutive indices.
+        let mut slices = Vec::new();
         for (at, (axis, index)) in array.axes.iter().zip(indices).enumerate().skip(done) {
             let value = if at == done { pending.take() } else { self.index_value(index)? };
-            is_slice |= value.as_ref().is_none_or(|value| !value.is_scalar());
+            match &value {
+                None => slices.push(axis.built_from.or(Some((axis.first, axis.tag)))),
+                Some(Value::Set(set, _)) if set.ranges().len() == 1 => {
+                    slices.push(set.min().map(|first| (first, axis.indexed_by())));
+                }
+                Some(other) => slices.extend((!other.is_scalar()).then_some(None)),
+            }
             selections.push(self.selection(axis, value, base, index)?);
         }
         let mut items = self.gather(array, &selections, base, ast)?;
-        Ok(if is_slice { Array::list(items) } else { items.remove(0) })
+        let built_from = match slices[..] {
+            [] => return Ok(items.remove(0)),
+            [only] => only,
+            _ => None,
+        };
+        Ok(Array::value(vec![Axis { built_from, ..Axis::from_one(items.len()) }], items))
     }
 
     fn selection(
@@ -140,6 +160,7 @@ impl Evaluator<'_> {
                 Some(at) => vec![self.position(axis, at, base, index)?],
                 None => {
                     let (term, traits) = self.term(scalar, index)?;
+                    self.check_index_numbering(axis, &term, base, index);
                     return Ok(Selection::Variable(term, traits));
                 }
             },
@@ -216,9 +237,10 @@ impl Evaluator<'_> {
             let help = "such a set can only stand after `in` or `not in`, as in `v in sets[x]`";
             return Err(self.error(&base.span, message).with_help(help));
         };
-        let tag = Tag::common(items.clone().map(|item| item.traits().tag));
-        let traits =
-            Traits { tag, ..items.map(Value::traits).fold(Traits::default(), Traits::and) };
+        let traits = Traits {
+            tag: array.tag,
+            ..items.map(Value::traits).fold(Traits::default(), Traits::and)
+        };
         Ok(array.lookup.get_or_init(|| Lookup { entries, traits }))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cp_core::IntSet;
 
 use super::{Evaluated, Evaluator};
+use crate::stack::with_room;
 use crate::syntax::{Ast, Items, Kind};
 use crate::value::{Array, Tag, Value};
 use crate::{Axis, Diagnostic};
@@ -19,9 +20,8 @@ impl<'a> Evaluator<'a> {
         list: &Items,
         visit: &mut dyn FnMut(&mut Self, &Ast) -> Evaluated<()>,
     ) -> Evaluated<()> {
-        self.repeat(&list.generators, 0, &mut |this| {
-            list.items.iter().try_for_each(|item| visit(this, item))
-        })
+        let mut turn = |this: &mut Self| list.items.iter().try_for_each(|item| visit(this, item));
+        with_room(|| self.repeat(&list.generators, 0, &mut turn))
     }
 
     /// Hands over the elements of whatever stands where a list is expected, without storing them.
@@ -66,7 +66,14 @@ impl<'a> Evaluator<'a> {
     /// A list; or, if its items are arrays, an array with one more dimension.
     pub(super) fn array(&mut self, list: &Items, ast: &Ast) -> Evaluated {
         let (mut items, mut rows, mut first, mut inner) = (Vec::new(), 0, None, Vec::new());
+        let has_one_variable = matches!(&list.generators[..], [only] if only.variables.len() == 1);
+        let mut built_from = None;
         self.items(list, &mut |this, item| {
+            if has_one_variable && let Some(&Value::Int(turn, tag)) = this.locals.last() {
+                let follows =
+                    |&(first, _): &(i64, Tag)| first.checked_add(rows as i64) == Some(turn);
+                built_from = if rows == 0 { Some((turn, tag)) } else { built_from.filter(follows) };
+            }
             let value = this.value(item)?;
             match (&first, &value) {
                 (None, Value::Array(row)) => inner.clone_from(&row.axes),
@@ -85,7 +92,7 @@ impl<'a> Evaluator<'a> {
             rows += 1;
             Ok(())
         })?;
-        inner.insert(0, Axis::from_one(rows));
+        inner.insert(0, Axis { built_from, ..Axis::from_one(rows) });
         if inner.len() > Array::MAX_DIMENSIONS {
             return Err(self.too_many_dimensions(ast));
         }

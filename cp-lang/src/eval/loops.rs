@@ -1,6 +1,7 @@
 //! Runs generators.
 
 use super::{Evaluated, Evaluator};
+use crate::stack::with_room;
 use crate::syntax::{Ast, Generator};
 use crate::value::Value;
 
@@ -66,10 +67,10 @@ impl<'a> Evaluator<'a> {
             self.work(1, &generator.source.span)?;
             if is_last { run(self) } else { self.bind(generator, first + 1, source, run) }
         };
-        match source {
-            Value::Set(set, tag) => set.iter().try_for_each(|n| turn(Value::Int(n, *tag)))?,
-            list => list.elements().iter().cloned().try_for_each(turn)?,
-        }
+        with_room(|| match source {
+            Value::Set(set, tag) => set.iter().try_for_each(|n| turn(Value::Int(n, *tag))),
+            list => list.elements().iter().cloned().try_for_each(turn),
+        })?;
         self.locals.pop();
         self.local_names.pop();
         Ok(())

@@ -10,6 +10,7 @@ mod index;
 mod lists;
 mod logic;
 mod loops;
+mod numbering;
 mod shortcut;
 
 use std::ops::Range;
@@ -21,17 +22,22 @@ pub(crate) use logic::{as_cond, settled};
 pub(crate) use shortcut::least_turns;
 
 use crate::diagnostic::words::quote;
+use crate::stack::with_room;
+use crate::stop::Stop;
 use crate::syntax::{Ast, Kind};
 use crate::value::{Names, Tag, Traits, Value};
 use crate::{Axis, Diagnostic, Source};
 
-/// How deep an expression over variables may get, counting through `Let`s. The solver recurses.
-const MAX_DEPTH: u16 = 600;
+/// How deep a constraint or a goal may be for the solver, counting through `Let`s.
+const SOLVER_DEPTH: u16 = 500;
+/// Somewhat more, since the solver never sees a `Let` that is only printed.
+const MAX_DEPTH: u16 = SOLVER_DEPTH + 100;
 
 pub(crate) type Evaluated<T = Value> = Result<T, Diagnostic>;
 
 pub(crate) struct Evaluator<'a> {
     source: &'a Source,
+    pub stop: &'a Stop<'a>,
     pub model: Model,
     pub names: Arc<[Arc<Names>]>,
     pub budget: Budget,
@@ -39,12 +45,20 @@ pub(crate) struct Evaluator<'a> {
     pub locals: Vec<Value>,
     local_names: Vec<Arc<str>>,
     pub warnings: Vec<Diagnostic>,
+    checked: numbering::Checked,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(source: &'a Source, model: Model, names: Arc<[Arc<Names>]>, max_size: u64) -> Self {
-        let (locals, local_names, warnings) = Default::default();
-        Self { source, model, names, budget: Budget::new(max_size), locals, local_names, warnings }
+    pub fn new(
+        source: &'a Source,
+        model: Model,
+        names: Arc<[Arc<Names>]>,
+        max_size: u64,
+        stop: &'a Stop<'a>,
+    ) -> Self {
+        let (locals, local_names, warnings, checked) = Default::default();
+        let budget = Budget::new(max_size);
+        Self { source, stop, model, names, budget, locals, local_names, warnings, checked }
     }
 
     /// Runs one top-level job, and adds the values of the loop variables to its fault.
@@ -105,7 +119,7 @@ impl<'a> Evaluator<'a> {
         let leaf = match &ast.kind {
             Kind::Known(value) => value,
             Kind::Local(slot) => &self.locals[*slot],
-            _ => return self.compound(ast),
+            _ => return with_room(|| self.compound(ast)),
         };
         Ok(if let Value::Int(number, tag) = *leaf { Value::Int(number, tag) } else { leaf.clone() })
     }
@@ -201,7 +215,8 @@ impl<'a> Evaluator<'a> {
             return Err(self.error(&ast.span, message).with_help("use a range or a `Names` set"));
         }
         let len = usize::try_from(set.size()).unwrap_or(usize::MAX);
-        Ok(Axis { first: set.min().unwrap_or(1), len, tag, names: tag.names(&self.names).cloned() })
+        let (first, names) = (set.min().unwrap_or(1), tag.names(&self.names).cloned());
+        Ok(Axis { first, len, tag, names, built_from: None })
     }
 
     /// Accounts for one operation on so many operands, and gives the traits of its result.
@@ -210,7 +225,7 @@ impl<'a> Evaluator<'a> {
         self.grow(1 + operands as u64, &ast.span)?;
         if traits.depth >= MAX_DEPTH {
             let message =
-                format!("this expression is nested more than {MAX_DEPTH} operations deep");
+                format!("this expression is nested more than {SOLVER_DEPTH} operations deep");
             return Err(self.error(&ast.span, message).with_help("give a part of it a variable"));
         }
         Ok(Traits { depth: traits.depth + 1, ..traits })

@@ -11,15 +11,19 @@ use crate::value::Value;
 /// How many nodes of the shortcut take as long as one step of the full evaluation.
 const NODES_PER_STEP: u64 = 3;
 
+/// Its recursion is unguarded, so it leaves anything deeper to the full evaluation.
+const MAX_DEPTH: u32 = 32;
+
 struct Shortcut<'a> {
     locals: &'a [Value],
     nodes: u64,
+    depth: u32,
 }
 
 impl Evaluator<'_> {
     #[inline]
     fn shortcut<T>(&mut self, attempt: impl FnOnce(&mut Shortcut) -> Option<T>) -> Option<T> {
-        let mut shortcut = Shortcut { locals: &self.locals, nodes: 0 };
+        let mut shortcut = Shortcut { locals: &self.locals, nodes: 0, depth: 0 };
         let result = attempt(&mut shortcut);
         self.budget.steps += shortcut.nodes.div_ceil(NODES_PER_STEP);
         result
@@ -38,7 +42,7 @@ impl Evaluator<'_> {
 
 /// How many turns a loop is sure to have, whatever the loops around it do.
 pub(crate) fn least_turns(generators: &[Generator]) -> u64 {
-    let mut shortcut = Shortcut { locals: &[], nodes: 0 };
+    let mut shortcut = Shortcut { locals: &[], nodes: 0, depth: 0 };
     let mut length = |source: &Ast| match &source.kind {
         Kind::Known(Value::Set(set, _)) => Some(set.size()),
         Kind::Range(ends) => {
@@ -60,8 +64,16 @@ impl Shortcut<'_> {
         match &ast.kind {
             Kind::Known(value) => value.as_int(),
             Kind::Local(slot) => self.locals.get(*slot)?.as_int(),
-            compound => self.arithmetic(compound),
+            compound => self.descend(|this| this.arithmetic(compound)),
         }
+    }
+
+    #[inline]
+    fn descend<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.depth += 1;
+        let result = if self.depth > MAX_DEPTH { None } else { step(self) };
+        self.depth -= 1;
+        result
     }
 
     fn arithmetic(&mut self, kind: &Kind) -> Option<i64> {
@@ -106,10 +118,10 @@ impl Shortcut<'_> {
             }
             Kind::Logic(connective @ (Connective::And | Connective::Or), parts) => {
                 let decisive = *connective == Connective::Or;
-                let mut truths = parts.iter().map(|part| self.truth(part));
+                let mut truths = parts.iter().map(|part| self.descend(|this| this.truth(part)));
                 truths.find(|truth| *truth != Some(!decisive)).unwrap_or(Some(!decisive))
             }
-            Kind::Not(inner) => self.truth(inner).map(|truth| !truth),
+            Kind::Not(inner) => self.descend(|this| this.truth(inner)).map(|truth| !truth),
             Kind::Index(array, indices) => match self.element(array, indices)? {
                 Value::Bool(truth) => Some(*truth),
                 _ => None,

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use ron::Error;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeSeed, IgnoredAny};
 
 use super::Node;
+use super::skim::Skim;
 use super::split::{skip_blanks, value_end};
+use super::unclosed::unclosed_bracket;
 use crate::diagnostic::words::quote;
+use crate::stop::Stop;
 use crate::{Diagnostic, Source};
 
 /// `ron` counts two for each pair of brackets, and an `All([…])` has two pairs.
@@ -27,13 +29,22 @@ impl<'a> Node<'a> {
         span: Range<usize>,
         format: Format,
     ) -> Result<Self, Diagnostic> {
+        Self::parse_until(source, span, format, &Stop::never())
+    }
+
+    pub fn parse_until(
+        source: &'a Source,
+        span: Range<usize>,
+        format: Format,
+        stop: &Stop,
+    ) -> Result<Self, Diagnostic> {
         let text = &source.text()[..span.end];
         let start = match format {
             _ if skip_blanks(text, span.start) == span.end => {
                 let empty = Diagnostic::error(format!("{} is empty", quote(source.name())));
                 return Err(empty.at(source, span.start..span.start));
             }
-            Format::Ron => check_ron(source, span.clone())?,
+            Format::Ron => check_ron(source, span.clone(), stop)?,
             Format::Json => check_json(source, span.clone())?,
         };
         let start = skip_blanks(text, start);
@@ -66,7 +77,7 @@ fn check_json(source: &Source, span: Range<usize>) -> Result<usize, Diagnostic> 
 }
 
 /// Gives the place at which the value starts, after any `#![enable(…)]`.
-fn check_ron(source: &Source, span: Range<usize>) -> Result<usize, Diagnostic> {
+fn check_ron(source: &Source, span: Range<usize>, stop: &Stop) -> Result<usize, Diagnostic> {
     let text = &source.text()[span.clone()];
     let options = ron::Options::default().with_recursion_limit(RECURSION_LIMIT);
     let mut reader = ron::Deserializer::from_str_with_options(text, &options).map_err(|error| {
@@ -74,10 +85,53 @@ fn check_ron(source: &Source, span: Range<usize>) -> Result<usize, Diagnostic> {
         Diagnostic::error(format!("this is not valid RON: {}", error.code)).at(source, at..at)
     })?;
     let start = span.end - reader.remainder().len();
-    match IgnoredAny::deserialize(&mut reader).and_then(|_| reader.end()) {
-        Ok(()) => Ok(start),
-        Err(error) => Err(explain(&error, source, span.end - reader.remainder().len())),
+    let Err(error) = Skim(stop).deserialize(&mut reader).and_then(|()| reader.end()) else {
+        return Ok(start);
+    };
+    stop.tick(0)?;
+    let at = span.end - reader.remainder().len();
+    let fault = explain(&error, source, at);
+    Err(foreign_connective(&error, source, at)
+        .or_else(|| blame_opener(&error, &fault, source, start..span.end))
+        .unwrap_or(fault))
+}
+
+/// MiniZinc's `/\` and `\/` get no further than this, since RON takes them for escapes.
+fn foreign_connective(error: &Error, source: &Source, at: usize) -> Option<Diagnostic> {
+    let (Error::InvalidEscape(_), text) = (error, source.text()) else { return None };
+    let backslash = text[..at].rfind('\\')?;
+    let (start, ours) = match text[..backslash].ends_with('/') {
+        true => (backslash - 1, "and"),
+        false => text[backslash + 1..].starts_with('/').then_some((backslash, "or"))?,
+    };
+    let fault = Diagnostic::error(format!("`{}` is not an operator", &text[start..start + 2]));
+    Some(fault.at(source, start..start + 2).with_help(format!("write `{ours}`")))
+}
+
+/// A missing bracket shows only later, and is best blamed where its partner was opened.
+fn blame_opener(
+    error: &Error,
+    fault: &Diagnostic,
+    source: &Source,
+    value: Range<usize>,
+) -> Option<Diagnostic> {
+    let (text, at) = (&source.text()[..value.end], fault.span()?.start);
+    let other_cause = matches!(
+        error,
+        Error::ExceededRecursionLimit
+            | Error::ExpectedStringEnd
+            | Error::UnclosedBlockComment
+            | Error::InvalidEscape(_)
+    );
+    // After a missing quote, strings and brackets have changed places.
+    if other_cause || text.replace("\\\"", "").matches('"').count() % 2 == 1 {
+        return None;
     }
+    let opener = unclosed_bracket(text, value.start, at.min(value.end))?;
+    let bracket = &text[opener..=opener];
+    let never_closed = Diagnostic::error(format!("this `{bracket}` is never closed"));
+    let note = format!("at line {}: {}", fault.line()?, fault.message());
+    Some(never_closed.at(source, opener..opener + 1).with_note(note))
 }
 
 fn explain(error: &Error, source: &Source, mut at: usize) -> Diagnostic {

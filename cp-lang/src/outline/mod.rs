@@ -6,8 +6,10 @@
 
 mod check;
 mod forms;
+mod skim;
 mod split;
 mod text;
+mod unclosed;
 
 use std::collections::HashSet;
 use std::ops::Range;

@@ -63,7 +63,7 @@ pub(super) fn value_end(text: &str, start: usize) -> usize {
 }
 
 /// Where the string, character literal or single character at `at` ends.
-fn token_end(text: &str, at: usize) -> usize {
+pub(super) fn token_end(text: &str, at: usize) -> usize {
     let bytes = text.as_bytes();
     match bytes[at] {
         quote @ (b'"' | b'\'') => {

@@ -1,6 +1,7 @@
 //! The index sets of arrays.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::Diagnostic;
@@ -14,11 +15,28 @@ pub struct Axis {
     pub(crate) len: usize,
     pub(crate) tag: Tag,
     pub(crate) names: Option<Arc<Names>>,
+    /// For a list from a loop or a slice: the first of the consecutive values that it was built
+    /// over, and their set. The list itself is indexed from 1.
+    pub(crate) built_from: Option<(i64, Tag)>,
 }
 
 impl Axis {
     pub(crate) fn from_one(len: usize) -> Self {
-        Self { first: 1, len, tag: Tag::NONE, names: None }
+        Self { first: 1, len, tag: Tag::NONE, names: None, built_from: None }
+    }
+
+    /// The values that a list was built over, if they are not its indices.
+    pub(crate) fn renumbered_from(&self) -> Option<RangeInclusive<i64>> {
+        let (first, _) = self.built_from.filter(|&(first, _)| first != self.first)?;
+        Some(first..=first.checked_add(self.len as i64 - 1)?)
+    }
+
+    /// The `Names` set whose members belong along it.
+    pub(crate) fn indexed_by(&self) -> Tag {
+        match self.built_from {
+            Some((first, tag)) if first == self.first => tag,
+            _ => self.tag,
+        }
     }
 
     /// The first index.
@@ -51,7 +69,8 @@ impl Axis {
     /// This axis if the other has the same indices, and else one as long that starts at 1.
     pub(crate) fn shared_with(&self, other: &Self) -> Self {
         let same = (self.first, self.tag) == (other.first, other.tag);
-        if same { self.clone() } else { Self::from_one(self.len) }
+        let built_from = self.built_from.filter(|_| self.built_from == other.built_from);
+        if same { Self { built_from, ..self.clone() } } else { Self::from_one(self.len) }
     }
 
     pub(crate) fn last(&self) -> i64 {

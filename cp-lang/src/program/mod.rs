@@ -19,6 +19,7 @@ pub use output::{Output, Outputs};
 use crate::data::{decode, read_solution};
 use crate::eval::{Evaluator, as_cond};
 use crate::outline::Text;
+use crate::stop::Stop;
 use crate::syntax::{Parser, Resolver, Scope};
 use crate::{Diagnostic, Diagnostics, Loader, Source};
 
@@ -149,12 +150,13 @@ impl Program {
     /// Compiles one more condition over the model's names. Messages call the text `name`.
     pub fn condition(&self, name: &str, text: &str) -> Result<Cond, Diagnostics> {
         let source = decode(name, text.into())?;
-        let mut resolver = Resolver::new(&source, self.scope.clone());
-        let Some(ast) = resolver.resolve(Parser::expression(&Text::whole(&source))?) else {
+        let stop = &Stop::never();
+        let mut resolver = Resolver::new(&source, self.scope.clone(), stop);
+        let Some(ast) = resolver.resolve(Parser::expression(&Text::whole(&source), stop)?) else {
             return Err(resolver.errors.into_iter().collect());
         };
         let (model, names) = (self.model.clone(), self.scope.names.clone());
-        let mut evaluator = Evaluator::new(&source, model, names, Loader::DEFAULT_MAX_SIZE);
+        let mut evaluator = Evaluator::new(&source, model, names, Loader::DEFAULT_MAX_SIZE, stop);
         Ok(as_cond(evaluator.attempt(|evaluator| evaluator.condition(&ast))?))
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::foreign::NO_ROOTS;
 use crate::Diagnostic;
 use crate::diagnostic::words::quote;
 use crate::outline::Text;
@@ -10,7 +11,7 @@ const RESERVED: [&str; 11] =
     ["if", "then", "else", "and", "or", "not", "in", "for", "where", "true", "false"];
 
 /// Longer symbols come before their prefixes. A symbol with a cure is from some other language.
-const SYMBOLS: [(&str, Option<&str>); 48] = [
+const SYMBOLS: [(&str, Option<&str>); 49] = [
     (",", None),
     ("[", None),
     ("]", None),
@@ -51,6 +52,7 @@ const SYMBOLS: [(&str, Option<&str>); 48] = [
     ("|", Some("write `or` between conditions, and `[e for i in s]` for a list")),
     ("!", Some("write `not`")),
     (":", Some("write `a..b` for a range, and `where` before a loop's condition")),
+    (";", Some("leave it out; write `and` between conditions")),
     ("\"", Some("write a label in single quotes, as in 'red'")),
     ("‘", Some("write a label in straight single quotes, as in 'red'")),
     ("≤", Some("write `<=`")),
@@ -134,7 +136,9 @@ fn number(text: &Text, start: usize, word: &str, after: &str) -> Result<i64, Dia
     if let decimals @ 1.. = decimals.count() {
         let span = start..start + word.len() + 1 + decimals;
         let message = format!("{} is not an integer", quote(&text.contents[span.clone()]));
-        return Err(text.error(span, message).with_help("scale the quantities up to integers"));
+        let is_exponent = text.contents[..start].trim_end_matches([' ', '(']).ends_with('^');
+        let help = if is_exponent { NO_ROOTS } else { "scale the quantities up to integers" };
+        return Err(text.error(span, message).with_help(help));
     }
     let fault = |what| text.error(start..start + word.len(), format!("{} {what}", quote(word)));
     if !word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') {

@@ -1,5 +1,6 @@
 //! Expressions, from the text of a string to a tree whose names are resolved.
 
+mod foreign;
 mod lexer;
 mod parser;
 mod resolve;
@@ -11,13 +12,25 @@ pub(crate) use lexer::name_fault;
 pub(crate) use parser::Parser;
 pub(crate) use resolve::{Resolver, Scope};
 
-use crate::value::Value;
+use crate::Axis;
+use crate::stack::with_room;
+use crate::value::{Tag, Value};
 
 #[derive(Debug)]
 pub(crate) struct Ast {
     pub kind: Kind,
     /// Bytes of the source.
     pub span: Range<usize>,
+    /// Once resolved: the `Names` set that its value, members or elements are sure to be from.
+    pub tag: Tag,
+}
+
+impl Drop for Ast {
+    fn drop(&mut self) {
+        if !matches!(self.kind, Kind::Known(_) | Kind::Local(_) | Kind::Whole) {
+            with_room(|| self.kind = Kind::Whole);
+        }
+    }
 }
 
 /// Runs of one operator are flat, so a long sum is not a deep tree.
@@ -135,6 +148,10 @@ const FUNCTIONS: [(&str, Function); 10] = [
 ];
 
 impl Ast {
+    fn into_kind(mut self) -> Kind {
+        std::mem::replace(&mut self.kind, Kind::Whole)
+    }
+
     /// The items of a plain list without brackets, or else the expression alone.
     pub fn comma_separated(&self) -> &[Ast] {
         match &self.kind {
@@ -144,17 +161,23 @@ impl Ast {
     }
 
     /// Like [`comma_separated`](Self::comma_separated).
-    pub fn into_comma_separated(self) -> Vec<Ast> {
-        match self.kind {
-            Kind::Bare(list) if list.generators.is_empty() => list.items,
+    pub fn into_comma_separated(mut self) -> Vec<Ast> {
+        match &mut self.kind {
+            Kind::Bare(list) if list.generators.is_empty() => std::mem::take(&mut list.items),
             _ => vec![self],
         }
+    }
+
+    /// If it names an array: the `Names` set whose members belong along a dimension, from 0.
+    pub fn indexed_by(&self, dimension: usize) -> Tag {
+        let Kind::Known(Value::Array(array)) = &self.kind else { return Tag::NONE };
+        array.axes.get(dimension).map_or(Tag::NONE, Axis::indexed_by)
     }
 
     /// The first name in it whose value depends on variables.
     pub fn first_variable(&self) -> Option<&Ast> {
         fn among<'a>(parts: impl IntoIterator<Item = &'a Ast>) -> Option<&'a Ast> {
-            parts.into_iter().find_map(Ast::first_variable)
+            with_room(|| parts.into_iter().find_map(Ast::first_variable))
         }
         match &self.kind {
             Kind::Known(value) => (!value.is_constant()).then_some(self),

@@ -6,7 +6,7 @@ use crate::support::{load, model, refusal};
 
 /// `fields` marks the place that the first error must point at with «…».
 #[track_caller]
-fn assert_points(fields: &str, phrase: &str) {
+pub fn assert_points(fields: &str, phrase: &str) {
     let text = format!("Model({fields})");
     let (start, end) = (text.find('«').unwrap(), text.find('»').unwrap() - '«'.len_utf8());
     let faults = refusal(Loader::new("m.ron", text.replace(['«', '»'], "")));

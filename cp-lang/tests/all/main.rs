@@ -11,3 +11,4 @@ mod random;
 mod rules;
 mod support;
 mod tables;
+mod traps;

@@ -1,6 +1,8 @@
 //! One function for each level of binding, from the loosest to the tightest.
 
 use super::{Parsed, Parser};
+use crate::stack::with_room;
+use crate::syntax::foreign::PrefixLoop;
 use crate::syntax::lexer::Token;
 use crate::syntax::{Ast, Call, Connective, FUNCTIONS, Factor, Kind, Relation};
 use crate::value::Value;
@@ -34,7 +36,7 @@ impl Parser<'_> {
     /// Level 0 is a whole expression.
     pub(super) fn logic(&mut self, level: usize) -> Parsed {
         let Some(&(symbol, connective)) = CONNECTIVES.get(level) else {
-            return self.negation();
+            return with_room(|| self.negation());
         };
         self.run(symbol, |parser| parser.logic(level + 1), |parts| Kind::Logic(connective, parts))
     }
@@ -137,6 +139,7 @@ impl Parser<'_> {
     fn indexed(&mut self) -> Parsed {
         let (start, nesting, mut array) = (self.at.start, self.nesting, self.primary()?);
         while self.eat("[")? {
+            let opened = self.previous_end - 1;
             self.deepen()?;
             let mut indices = Vec::new();
             while indices.is_empty() || self.eat(",")? {
@@ -144,7 +147,7 @@ impl Parser<'_> {
                 let whole = self.eat("..")?;
                 indices.push(if whole { self.node(start, Kind::Whole) } else { self.logic(0)? });
             }
-            self.expect("]")?;
+            self.close(opened, "]")?;
             array = self.node(start, Kind::Index(array.into(), indices));
         }
         self.nesting = nesting;
@@ -161,9 +164,11 @@ impl Parser<'_> {
         let kind = match token {
             Token::Int(value) => Kind::Known(Value::int(value)),
             Token::Label => Kind::Label(spelling[1..spelling.len() - 1].replace("''", "'")),
-            Token::Name if self.eat("(")? => Kind::Call(self.call(start, spelling)?),
+            Token::Name if self.token == Token::Fixed("(") => {
+                Kind::Call(self.call(start, spelling)?)
+            }
             Token::Name => Kind::Name(spelling.to_owned()),
-            Token::Fixed("(") => self.enclosed(")", Self::bare_list)?.kind,
+            Token::Fixed("(") => self.enclosed(")", Self::bare_list)?.into_kind(),
             Token::Fixed("[") => Kind::List(self.enclosed("]", Self::items)?.into()),
             Token::Fixed("{") => Kind::Set(self.enclosed("}", Self::items)?.into()),
             Token::Fixed("if") => Kind::If(self.nested(Self::choice)?),
@@ -177,17 +182,30 @@ impl Parser<'_> {
         closer: &'static str,
         parse: fn(&mut Self, Token) -> Parsed<T>,
     ) -> Parsed<T> {
+        let opened = self.previous_end - 1;
         let inner = self.nested(|parser| parse(parser, Token::Fixed(closer)))?;
-        self.expect(closer)?;
+        self.close(opened, closer)?;
         Ok(inner)
     }
 
     fn call(&mut self, start: usize, name: &str) -> Parsed<Box<Call>> {
+        let opened = self.at.start;
+        let argument = self.advance().and_then(|()| self.enclosed(")", Self::bare_list));
+        // No operand can follow a call, so a valid text is never taken for a foreign loop.
+        let operand_follows =
+            matches!(self.token, Token::Name | Token::Int(_) | Token::Fixed("(" | "if"));
+        if (argument.is_err() || operand_follows)
+            && let Some(foreign) = PrefixLoop::read(name, &self.text.contents[opened..self.limit])
+        {
+            let message = "a loop comes after its item, inside the brackets";
+            let fault = self.text.error(start..opened + foreign.length, message);
+            return Err(fault.with_help(foreign.cure));
+        }
         Ok(Box::new(Call {
             name: name.to_owned(),
             name_span: self.text.locate(start..start + name.len()),
             function: FUNCTIONS.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
-            argument: self.enclosed(")", Self::bare_list)?,
+            argument: argument?,
         }))
     }
 

@@ -5,10 +5,13 @@ mod levels;
 use std::ops::Range;
 
 use super::lexer::{Token, next_token};
-use super::{Ast, Generator, Items, Kind};
+use super::{Ast, Generator, Items, Kind, foreign};
 use crate::Diagnostic;
 use crate::diagnostic::words::quote;
 use crate::outline::Text;
+use crate::stack::with_room;
+use crate::stop::Stop;
+use crate::value::Tag;
 
 /// One level as people count them, such as `-(…)`, can be two here.
 const MAX_NESTING: usize = 2 * 100 + 8;
@@ -17,6 +20,7 @@ type Parsed<T = Ast> = Result<T, Diagnostic>;
 
 pub(crate) struct Parser<'a> {
     text: &'a Text<'a>,
+    stop: &'a Stop<'a>,
     /// Offsets here count bytes of the text's contents.
     limit: usize,
     token: Token,
@@ -27,17 +31,17 @@ pub(crate) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// An expression, or a list without brackets.
-    pub fn expression(text: &'a Text<'a>) -> Parsed {
-        Self::whole(text, 0..text.contents.len(), |parser| parser.bare_list(Token::End))
+    pub fn expression(text: &'a Text<'a>, stop: &'a Stop<'a>) -> Parsed {
+        Self::whole(text, stop, |parser| parser.bare_list(Token::End))
     }
 
     /// The head of a `ForAll`.
-    pub fn loop_head(text: &'a Text<'a>) -> Parsed<Vec<Generator>> {
-        Self::whole(text, 0..text.contents.len(), Self::generators)
+    pub fn loop_head(text: &'a Text<'a>, stop: &'a Stop<'a>) -> Parsed<Vec<Generator>> {
+        Self::whole(text, stop, Self::generators)
     }
 
     /// A name with expressions in braces: its plain pieces, and the expression between each two.
-    pub fn template(text: &'a Text<'a>) -> Parsed<(Vec<String>, Vec<Ast>)> {
+    pub fn template(text: &'a Text<'a>, stop: &'a Stop<'a>) -> Parsed<(Vec<String>, Vec<Ast>)> {
         let (mut pieces, mut piece, mut holes, mut at) = (Vec::new(), String::new(), Vec::new(), 0);
         while let Some(plain) = text.contents[at..].find(['{', '}']) {
             piece += &text.contents[at..at + plain];
@@ -50,7 +54,7 @@ impl<'a> Parser<'a> {
                 let lone = text.error(at..at + 1, format!("this `{}` has no partner", &rest[..1]));
                 return Err(lone.with_help("write `{{` or `}}` for the plain character"));
             } else {
-                let mut parser = Self::new(text, at + 1..text.contents.len())?;
+                let mut parser = Self::new(text, stop, at + 1..text.contents.len())?;
                 holes.push(parser.bare_list(Token::End)?);
                 if parser.token != Token::Fixed("}") {
                     return Err(parser.unexpected("`}`"));
@@ -63,17 +67,25 @@ impl<'a> Parser<'a> {
         Ok((pieces, holes))
     }
 
-    fn new(text: &'a Text<'a>, within: Range<usize>) -> Parsed<Self> {
+    fn new(text: &'a Text<'a>, stop: &'a Stop<'a>, within: Range<usize>) -> Parsed<Self> {
         let (token, at) = next_token(text, within.clone())?;
-        Ok(Self { text, limit: within.end, token, at, previous_end: within.start, nesting: 0 })
+        Ok(Self {
+            text,
+            stop,
+            limit: within.end,
+            token,
+            at,
+            previous_end: within.start,
+            nesting: 0,
+        })
     }
 
     fn whole<T>(
         text: &'a Text<'a>,
-        within: Range<usize>,
+        stop: &'a Stop<'a>,
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        let mut parser = Self::new(text, within)?;
+        let mut parser = Self::new(text, stop, 0..text.contents.len())?;
         let parsed = parse(&mut parser)?;
         match parser.token {
             Token::End => Ok(parsed),
@@ -82,6 +94,7 @@ impl<'a> Parser<'a> {
     }
 
     fn advance(&mut self) -> Parsed<()> {
+        self.stop.tick(1)?;
         self.previous_end = self.at.end;
         (self.token, self.at) = next_token(self.text, self.at.end..self.limit)?;
         Ok(())
@@ -99,6 +112,22 @@ impl<'a> Parser<'a> {
         if self.eat(symbol)? { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
     }
 
+    /// Reads the partner of the bracket at `opened`. If it is missing, that bracket is to blame.
+    fn close(&mut self, opened: usize, closer: &'static str) -> Parsed<()> {
+        if self.eat(closer)? {
+            return Ok(());
+        }
+        let (rest, opener) = (&self.text.contents[opened..], &self.text.contents[opened..=opened]);
+        let unexpected = self.unexpected(&format!("`{closer}`"));
+        let never_closed = || {
+            let fault =
+                self.text.error(opened..opened + 1, format!("this `{opener}` is never closed"));
+            fault.with_note(unexpected.message())
+        };
+        let is_missing = rest.matches(opener).count() > rest.matches(closer).count();
+        Err(if is_missing || self.token == Token::End { never_closed() } else { unexpected })
+    }
+
     fn spelling(&self) -> &'a str {
         &self.text.contents[self.at.clone()]
     }
@@ -108,20 +137,11 @@ impl<'a> Parser<'a> {
             Token::End => "the end of the expression".to_owned(),
             _ => quote(self.spelling()),
         };
+        let before = self.text.contents[..self.at.start].trim_end();
         let help = match self.spelling() {
             _ if wanted == "`else`" => Some("an `if` needs an `else`; for a rule, write `a -> b`"),
-            "mod" => Some("write `%` for a remainder"),
-            "div" => Some("write `/` to divide"),
-            "xor" => Some("write `(a) != (b)` for \"exactly one of the two\""),
-            "implies" => Some("write `->`"),
-            "elseif" | "elif" => Some("write `else if`"),
-            "endif" => Some("leave out `endif`"),
-            "AND" | "OR" | "NOT" | "IN" => Some("operators are written in lower case"),
-            "if" => Some("write `if c then a else b` to choose, and `where` to filter a loop"),
-            "for" => Some("a loop is written `e for i in s, j in t`, with one item and one `for`"),
-            "not" => Some("put `not …` in brackets"),
-            ".." => Some("a range needs both ends, as in `2..n`"),
-            _ => None,
+            _ if before.ends_with("<-") => Some("`<-` is no arrow: write `b -> a` for \"a if b\""),
+            word => foreign::operator(word),
         };
         self.text
             .error(self.at.clone(), format!("expected {wanted}, found {found}"))
@@ -130,7 +150,7 @@ impl<'a> Parser<'a> {
 
     /// A node for all that was read since `start`.
     fn node(&self, start: usize, kind: Kind) -> Ast {
-        Ast { kind, span: self.text.locate(start..self.previous_end.max(start)) }
+        Ast { kind, span: self.text.locate(start..self.previous_end.max(start)), tag: Tag::NONE }
     }
 
     fn deepen(&mut self) -> Parsed<()> {
@@ -144,7 +164,7 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.deepen()?;
-        let parsed = parse(self);
+        let parsed = with_room(|| parse(self));
         self.nesting -= 1;
         parsed
     }

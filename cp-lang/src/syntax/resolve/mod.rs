@@ -1,11 +1,16 @@
 //! Replaces names by what they stand for, so that unrolling looks nothing up.
 
+mod labels;
+mod traps;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Ast, Call, FUNCTIONS, Generator, Items, Kind};
+use super::{Ast, Call, FUNCTIONS, Function, Generator, Items, Kind, foreign};
 use crate::diagnostic::words::{did_you_mean, quote, suggest};
+use crate::stack::with_room;
+use crate::stop::Stop;
 use crate::value::{Names, Tag, Value};
 use crate::{Diagnostic, Source};
 
@@ -27,6 +32,7 @@ pub(crate) struct Scope {
 
 pub(crate) struct Resolver<'a> {
     source: &'a Source,
+    stop: &'a Stop<'a>,
     pub scope: Scope,
     /// By position: whether any expression has used the name.
     pub used: Vec<bool>,
@@ -34,6 +40,8 @@ pub(crate) struct Resolver<'a> {
     pub locals: Vec<Arc<str>>,
     /// How often each has been used.
     local_uses: Vec<usize>,
+    /// The `Names` set that each runs over.
+    local_tags: Vec<Tag>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     /// Cleared when the expression at hand turns out to be unusable.
@@ -41,16 +49,34 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(source: &'a Source, scope: Scope) -> Self {
+    pub fn new(source: &'a Source, scope: Scope, stop: &'a Stop<'a>) -> Self {
         let used = vec![false; scope.values.len()];
-        let (locals, local_uses, errors, warnings) = Default::default();
-        Self { source, scope, used, locals, local_uses, errors, warnings, sound: true }
+        let (locals, local_uses, local_tags, errors, warnings) = Default::default();
+        Self {
+            source,
+            stop,
+            scope,
+            used,
+            locals,
+            local_uses,
+            local_tags,
+            errors,
+            warnings,
+            sound: true,
+        }
     }
 
     /// `None` if it cannot be evaluated; the reason is then among the errors.
-    pub fn resolve(&mut self, mut ast: Ast) -> Option<Ast> {
+    pub fn resolve(&mut self, ast: Ast) -> Option<Ast> {
+        self.resolve_in(ast, Tag::NONE, &[])
+    }
+
+    /// Like [`resolve`](Self::resolve), where members of the set `place` belong. If it is a table,
+    /// the entries of its rows stand for the `columns`.
+    pub fn resolve_in(&mut self, mut ast: Ast, place: Tag, columns: &[Ast]) -> Option<Ast> {
         self.sound = true;
-        self.walk(&mut ast);
+        self.rows(&mut ast, columns);
+        self.walk(&mut ast, place);
         self.sound.then_some(ast)
     }
 
@@ -65,6 +91,7 @@ impl<'a> Resolver<'a> {
     pub fn leave(&mut self, depth: usize) {
         self.locals.truncate(depth);
         self.local_uses.truncate(depth);
+        self.local_tags.truncate(depth);
     }
 
     fn fault(&mut self, span: &Range<usize>, message: String, help: Option<String>) {
@@ -73,6 +100,18 @@ impl<'a> Resolver<'a> {
             let fault = Diagnostic::error(message).at(self.source, span.clone());
             self.errors.push(fault.with_any_help(help));
         }
+    }
+
+    fn warn(&mut self, span: &Range<usize>, message: String, help: &str) {
+        if self.warnings.len() < MOST_ERRORS {
+            let warning = Diagnostic::warning(message).at(self.source, span.clone());
+            self.warnings.push(warning.with_help(help));
+        }
+    }
+
+    /// The expression as it is written.
+    fn text(&self, ast: &Ast) -> &'a str {
+        self.source.text().get(ast.span.clone()).unwrap_or_default()
     }
 
     /// Guessing at what was meant is slow, and only so many faults are shown.
@@ -85,7 +124,7 @@ impl<'a> Resolver<'a> {
         for generator in generators {
             let uses = |resolver: &Self| resolver.local_uses[outer..].iter().sum::<usize>();
             let before = uses(self);
-            self.walk(&mut generator.source);
+            let tag = self.walk(&mut generator.source, Tag::NONE);
             generator.independent = uses(self) == before;
             for (name, span) in &generator.variables {
                 if &**name != "_" && self.locals[outer..].contains(name) {
@@ -98,48 +137,84 @@ impl<'a> Resolver<'a> {
                 }
                 self.locals.push(name.clone());
                 self.local_uses.push(0);
+                self.local_tags.push(tag);
             }
-            generator.filter.iter_mut().for_each(|filter| self.walk(filter));
+            self.walk_all(&mut generator.filter);
         }
     }
 
-    fn walk(&mut self, ast: &mut Ast) {
+    /// Gives the set that the value is from. `place` is the set whose members belong here.
+    fn walk(&mut self, ast: &mut Ast, place: Tag) -> Tag {
+        if self.stop.tick(1).is_err() {
+            self.sound = false;
+            return Tag::NONE;
+        }
+        ast.tag = with_room(|| self.walk_parts(ast, place));
+        self.check_for_traps(ast);
+        ast.tag
+    }
+
+    fn walk_parts(&mut self, ast: &mut Ast, place: Tag) -> Tag {
         match &mut ast.kind {
-            Kind::Known(_) | Kind::Local(_) | Kind::Whole => {}
-            Kind::Name(name) => ast.kind = self.name(name, &ast.span).unwrap_or(Kind::Whole),
-            Kind::Label(label) => ast.kind = self.label(label, &ast.span).unwrap_or(Kind::Whole),
-            Kind::Not(inner) => self.walk(inner),
+            Kind::Known(_) | Kind::Local(_) | Kind::Whole => ast.tag,
+            Kind::Name(name) => {
+                ast.kind = self.name(name, &ast.span).unwrap_or(Kind::Whole);
+                match &ast.kind {
+                    Kind::Known(value) => value.tag(),
+                    Kind::Local(slot) => self.local_tags[*slot],
+                    _ => Tag::NONE,
+                }
+            }
+            Kind::Label(label) => {
+                let (value, tag) = self.label(label, place, &ast.span).unzip();
+                ast.kind = value.map_or(Kind::Whole, Kind::Known);
+                tag.unwrap_or_default()
+            }
+            Kind::Not(inner) => self.walk_all([&mut **inner]),
             Kind::Sum(terms) => self.walk_all(terms.iter_mut().map(|term| &mut term.1)),
-            Kind::Product(first, rest) => {
-                self.walk(first);
-                self.walk_all(rest.iter_mut().map(|factor| &mut factor.1));
-            }
+            Kind::Product(first, rest) => self.walk_all(operands(first, rest)),
+            Kind::Power(pair) => self.walk_all(&mut **pair),
+            Kind::Logic(_, parts) => self.walk_all(parts),
             Kind::Compare(first, rest) => {
-                self.walk(first);
-                self.walk_all(rest.iter_mut().map(|operand| &mut operand.1));
+                self.peers(operands(first, rest), Tag::NONE);
+                Tag::NONE
             }
-            Kind::Power(pair) | Kind::Range(pair) => self.walk_all(&mut **pair),
-            Kind::Join(parts) | Kind::Logic(_, parts) => self.walk_all(parts),
-            Kind::If(parts) => self.walk_all(&mut **parts),
-            Kind::Index(array, indices) => {
-                self.walk(array);
-                self.check_labels(array, indices);
-                self.walk_all(indices);
+            Kind::Range(ends) => self.peers(&mut **ends, place),
+            Kind::Join(parts) => self.peers(parts, place),
+            Kind::If(parts) => {
+                self.walk(&mut parts[0], Tag::NONE);
+                self.peers(&mut parts[1..], place)
             }
-            Kind::Call(call) => self.call(call),
-            Kind::List(list) | Kind::Set(list) | Kind::Bare(list) => self.items(list),
+            Kind::Index(array, indices) => self.index(array, indices, place),
+            Kind::Call(call) => self.call(call, place),
+            Kind::List(list) | Kind::Set(list) | Kind::Bare(list) => self.items(list, place),
         }
     }
 
-    fn walk_all<'b>(&mut self, parts: impl IntoIterator<Item = &'b mut Ast>) {
-        parts.into_iter().for_each(|part| self.walk(part));
+    /// The operands of arithmetic or logic, whose result is from no set.
+    fn walk_all<'b>(&mut self, parts: impl IntoIterator<Item = &'b mut Ast>) -> Tag {
+        for part in parts {
+            self.walk(part, Tag::NONE);
+        }
+        Tag::NONE
     }
 
-    fn items(&mut self, list: &mut Items) {
+    fn items(&mut self, list: &mut Items, place: Tag) -> Tag {
         let depth = self.locals.len();
         self.generators(&mut list.generators);
-        self.walk_all(&mut list.items);
+        let tag = self.peers(&mut list.items, place);
         self.leave(depth);
+        tag
+    }
+
+    fn index(&mut self, array: &mut Ast, indices: &mut [Ast], place: Tag) -> Tag {
+        self.walk(array, place);
+        for (dimension, index) in indices.iter_mut().enumerate() {
+            let along = array.indexed_by(dimension);
+            self.walk(index, along);
+            self.check_index(array, index, along);
+        }
+        array.tag
     }
 
     fn name(&mut self, name: &str, span: &Range<usize>) -> Option<Kind> {
@@ -181,50 +256,7 @@ impl<'a> Resolver<'a> {
         Some(self.guess(name, known.chain(["true", "false"])).unwrap_or(otherwise.into()))
     }
 
-    fn label(&mut self, label: &str, span: &Range<usize>) -> Option<Kind> {
-        let sets = self.scope.names.clone();
-        let mut homes = (sets.iter().enumerate())
-            .filter_map(|(at, names)| Some((at, names, *names.positions.get(label)?)));
-        let Some((at, names, value)) = homes.next() else {
-            self.sound = false;
-            if !self.scope.labels_missing {
-                let known = sets.iter().flat_map(|names| &names.labels).map(String::as_str);
-                let help = self.guess(label, known);
-                self.fault(span, format!("no `Names` set has the label {}", quote(label)), help);
-            }
-            return None;
-        };
-        if let Some((_, other, elsewhere)) = homes.find(|home| home.2 != value) {
-            let (label, one, other) = (quote(label), &names.name, &other.name);
-            let message = format!(
-                "the label {label} is ambiguous: it is number {value} in `{one}` \
-                 and number {elsewhere} in `{other}`"
-            );
-            self.fault(span, message, Some("rename it in one of the two sets".into()));
-            return None;
-        }
-        if let Some(&position) = self.scope.positions.get(&names.name) {
-            self.used[position] = true;
-        }
-        Some(Kind::Known(Value::Int(value, Tag::of(at))))
-    }
-
-    /// A label is just a number, so nothing else would notice one from the wrong set.
-    fn check_labels(&mut self, array: &Ast, indices: &[Ast]) {
-        let Kind::Known(Value::Array(array)) = &array.kind else { return };
-        for (axis, index) in array.axes.iter().zip(indices) {
-            if let (Some(names), Kind::Label(label)) = (&axis.names, &index.kind)
-                && !names.positions.contains_key(label)
-                && self.scope.names.iter().any(|other| other.positions.contains_key(label))
-            {
-                let message = format!("{} is not one of `{}`", quote(label), names.name);
-                let warning = Diagnostic::warning(message).at(self.source, index.span.clone());
-                self.warnings.push(warning.with_note("it stands for its place in its own set"));
-            }
-        }
-    }
-
-    fn call(&mut self, call: &mut Call) {
+    fn call(&mut self, call: &mut Call, place: Tag) -> Tag {
         let name = call.name.as_str();
         let position = self.scope.positions.get(name);
         if position.is_some_and(|&position| position < self.scope.values.len()) {
@@ -234,15 +266,28 @@ impl<'a> Resolver<'a> {
             };
             self.fault(&call.name_span, format!("`{name}` is not a function here"), Some(help));
         } else if call.function.is_none() {
-            let help = match name.to_lowercase().replace('_', "").as_str() {
-                "forall" => "write `all(c for i in s)`, or use `ForAll`".to_owned(),
-                "exists" => "write `any(c for i in s)`".to_owned(),
-                "length" | "card" | "size" => "did you mean `len`?".to_owned(),
-                "alldifferent" => "`AllDifferent(\"…\")` is a constraint of its own".to_owned(),
-                _ => suggest(name, FUNCTIONS.iter().map(|function| function.0)),
-            };
+            let arguments = call.argument.comma_separated().iter().map(|part| self.text(part));
+            let help = foreign::function(name, &Vec::from_iter(arguments))
+                .unwrap_or_else(|| suggest(name, FUNCTIONS.iter().map(|function| function.0)));
             self.fault(&call.name_span, format!("unknown function {}", quote(name)), Some(help));
         }
-        self.walk(&mut call.argument);
+        if matches!(call.function, Some(Function::Min | Function::Max)) {
+            return self.walk(&mut call.argument, place);
+        }
+        self.walk(&mut call.argument, Tag::NONE);
+        match (call.function, call.argument.comma_separated()) {
+            (Some(Function::Indices), [array]) => array.indexed_by(0),
+            (Some(Function::Indices), [array, Ast { kind: Kind::Known(Value::Int(k, _)), .. }]) => {
+                array.indexed_by((*k as usize).wrapping_sub(1))
+            }
+            _ => Tag::NONE,
+        }
     }
+}
+
+fn operands<'t, T>(
+    first: &'t mut Ast,
+    rest: &'t mut [(T, Ast)],
+) -> impl Iterator<Item = &'t mut Ast> {
+    [first].into_iter().chain(rest.iter_mut().map(|link| &mut link.1))
 }
