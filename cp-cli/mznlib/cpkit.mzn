@@ -50,3 +50,29 @@ function array[int] of var int: cpkit_starts(array[int] of var opt int: s) =
 predicate cpkit_proper_rectangles_apart(array[int] of var int: x, array[int] of var int: y, array[int] of var int: dx, array[int] of var int: dy) =
   let { array[int] of int: proper = [i | i in index_set(x) where min(lb(dx[i]), lb(dy[i])) >= 0] } in
   cpkit_no_overlap_2d([x[i] | i in proper], [y[i] | i in proper], [dx[i] | i in proper], [dy[i] | i in proper]);
+
+% A run of a nondeterministic automaton: each step is a row of one table.
+predicate cpkit_nfa(array[int] of var int: xs, int: Q, set of int: S, array[int, int] of set of int: d, int: q0, set of int: F) =
+  let {
+    array[0..length(xs)] of var 1..Q: state;
+    array[int] of int: steps = [part | q in 1..Q, s in S, next in d[q, s], part in [q, s, next]];
+  } in
+  state[0] = q0 /\ state[length(xs)] in F /\
+  forall(i in 1..length(xs))(cpkit_table([state[i - 1], array1d(xs)[i], state[i]], steps));
+
+% b says whether the automaton accepts. Every word has exactly one run, which falls into state 0
+% for good where it has no transition, or meets a value outside the alphabet.
+predicate cpkit_accepts(array[int] of var int: xs, int: Q, set of int: S, array[int, int] of int: d, int: q0, set of int: F, var bool: b) =
+  let {
+    array[0..length(xs)] of var 0..Q: state;
+    array[int] of int: steps = [part | q in 0..Q, s in min(S) - 1..max(S) + 1,
+                                       part in [q, s, if q > 0 /\ s in S then d[q, s] else 0 endif]];
+  } in
+  state[0] = q0 /\ (b <-> state[length(xs)] in F) /\
+  forall(i in 1..length(xs))(
+    cpkit_table([state[i - 1], max(min(S) - 1, min(array1d(xs)[i], max(S) + 1)), state[i]], steps)
+  );
+
+% The position of the first true condition of an `if`, whose last condition is always true.
+function var int: cpkit_branch(array[int] of var bool: c) :: promise_total =
+  1 + sum(i in 1..length(c) - 1)(forall(j in 1..i)(not array1d(c)[j]));

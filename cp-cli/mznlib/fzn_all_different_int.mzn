@@ -1,3 +1,3 @@
 include "cpkit.mzn";
 
-predicate fzn_all_different_int(array[int] of var int: x) = cpkit_all_different(x);
+predicate fzn_all_different_int(array[int] of var int: xs) = cpkit_all_different(xs);

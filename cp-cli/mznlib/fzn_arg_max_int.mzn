@@ -1,4 +1,4 @@
-predicate fzn_maximum_arg_int(array[int] of var int: x, var int: z) =
-  let { var int: extreme = max(x) } in
-  z in index_set(x) /\
-  forall(i in index_set(x))((z = i -> x[i] >= extreme) /\ (z > i -> x[i] < extreme));
+predicate fzn_maximum_arg_int(array[int] of var int: xs, var int: idx) =
+  let { var int: extreme = max(xs) } in
+  idx in index_set(xs) /\
+  forall(i in index_set(xs))((idx = i -> xs[i] >= extreme) /\ (idx > i -> xs[i] < extreme));

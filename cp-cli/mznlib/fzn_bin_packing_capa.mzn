@@ -1,6 +1,6 @@
 include "cpkit.mzn";
 
-predicate fzn_bin_packing_capa(array[int] of int: c, array[int] of var int: bin, array[int] of int: w) =
-  let { array[index_set(c)] of var 0..sum(w): load } in
-  forall(b in index_set(c))(load[b] <= c[b]) /\
-  cpkit_bin_packing(bin, w, load, cpkit_first(index_set(c)));
+predicate fzn_bin_packing_capa(array[int] of int: capacity, array[int] of var int: bin, array[int] of int: weight) =
+  let { array[index_set(capacity)] of var 0..sum(weight): load } in
+  forall(b in index_set(capacity))(load[b] <= capacity[b]) /\
+  cpkit_bin_packing(bin, weight, load, cpkit_first(index_set(capacity)));

@@ -1,4 +1,4 @@
 include "cpkit.mzn";
 
-predicate fzn_bin_packing_load(array[int] of var int: load, array[int] of var int: bin, array[int] of int: w) =
-  cpkit_bin_packing(bin, w, load, cpkit_first(index_set(load)));
+predicate fzn_bin_packing_load(array[int] of var int: load, array[int] of var int: bin, array[int] of int: weight) =
+  cpkit_bin_packing(bin, weight, load, cpkit_first(index_set(load)));

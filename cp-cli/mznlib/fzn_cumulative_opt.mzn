@@ -1,5 +1,5 @@
 include "cpkit.mzn";
 
-predicate fzn_cumulative_opt(array[int] of var opt int: s, array[int] of var int: d, array[int] of var int: r, var int: b) =
-  if length(s) = 0 then true
-  else cpkit_cumulative_opt(cpkit_starts(s), d, r, [occurs(start) | start in s], b) endif;
+predicate fzn_cumulative_opt(array[int] of var opt int: start, array[int] of var int: duration, array[int] of var int: resource, var int: capacity) =
+  if length(start) = 0 then true
+  else cpkit_cumulative_opt(cpkit_starts(start), duration, resource, [occurs(begin) | begin in start], capacity) endif;

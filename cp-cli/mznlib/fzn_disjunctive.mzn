@@ -1,3 +1,3 @@
 include "cpkit.mzn";
 
-predicate fzn_disjunctive(array[int] of var int: s, array[int] of var int: d) = cpkit_disjunctive(s, d);
+predicate fzn_disjunctive(array[int] of var int: start, array[int] of var int: duration) = cpkit_disjunctive(start, duration);

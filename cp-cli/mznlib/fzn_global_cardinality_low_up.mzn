@@ -1,6 +1,6 @@
 include "cpkit.mzn";
 
-predicate fzn_global_cardinality_low_up(array[int] of var int: x, array[int] of int: cover, array[int] of int: lbound, array[int] of int: ubound) =
-  let { array[index_set(cover)] of var 0..length(x): counts } in
-  forall(i in index_set(cover))(lbound[i] <= counts[i] /\ counts[i] <= ubound[i]) /\
-  cpkit_cardinality(x, cover, counts);
+predicate fzn_global_cardinality_low_up(array[int] of var int: xs, array[int] of int: cover, array[int] of int: lower_bound, array[int] of int: upper_bound) =
+  let { array[index_set(cover)] of var 0..length(xs): counts } in
+  forall(i in index_set(cover))(lower_bound[i] <= counts[i] /\ counts[i] <= upper_bound[i]) /\
+  cpkit_cardinality(xs, cover, counts);

@@ -1,3 +1,3 @@
 include "cpkit.mzn";
 
-predicate fzn_increasing_int(array[int] of var int: x) = cpkit_increasing(x);
+predicate fzn_increasing_int(array[int] of var int: xs) = cpkit_increasing(xs);

@@ -1,3 +1,3 @@
 include "cpkit.mzn";
 
-predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y) = cpkit_lex_less_eq(x, y);
+predicate fzn_lex_lesseq_int(array[int] of var int: xs, array[int] of var int: ys) = cpkit_lex_less_eq(xs, ys);

@@ -1,3 +1,3 @@
 include "cpkit.mzn";
 
-predicate fzn_nvalue(var int: n, array[int] of var int: x) = cpkit_nvalue(x, n);
+predicate fzn_nvalue(var int: n, array[int] of var int: xs) = cpkit_nvalue(xs, n);

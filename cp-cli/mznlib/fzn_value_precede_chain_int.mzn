@@ -1,6 +1,6 @@
 include "cpkit.mzn";
 
-predicate fzn_value_precede_chain_int(array[int] of int: T, array[int] of var int: X) = cpkit_value_precedence(T, X);
+predicate fzn_value_precede_chain_int(array[int] of int: order, array[int] of var int: xs) = cpkit_value_precedence(order, xs);
 
-predicate fzn_value_precede_chain_int_imp(array[int] of int: T, array[int] of var int: X, var bool: b) =
-  cpkit_value_precedence_imp(T, X, b);
+predicate fzn_value_precede_chain_int_imp(array[int] of int: order, array[int] of var int: xs, var bool: b) =
+  cpkit_value_precedence_imp(order, xs, b);

@@ -1,7 +1,6 @@
-predicate bool_clause_reif(array[int] of var bool: positive, array[int] of var bool: negative, var bool: b);
-predicate array_int_maximum(var int: result, array[int] of var int: x);
-predicate array_int_minimum(var int: result, array[int] of var int: x);
+predicate bool_clause_reif(array[int] of var bool: xs, array[int] of var bool: ys, var bool: b);
+predicate array_int_maximum(var int: m, array[int] of var int: xs);
+predicate array_int_minimum(var int: m, array[int] of var int: xs);
 
-% Passed on, for fzn-cpkit to refuse.
-predicate array_float_maximum(var float: result, array[int] of var float: x);
-predicate array_float_minimum(var float: result, array[int] of var float: x);
+predicate array_float_maximum(var float: m, array[int] of var float: xs);
+predicate array_float_minimum(var float: m, array[int] of var float: xs);

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Parser;
-use cp_core::{Options, Outcome, SearchMode, Solution, Solver, Status};
-use cp_lang::FlatZinc;
+use cp_core::{Goal, MAX_VALUE, Model, Options, Outcome, SearchMode, Solution, Solver, Status};
+use cp_lang::{Diagnostic, FlatZinc};
 
 use crate::args::{EffortArgs, EngineArg, STARTED};
 use crate::exit::{Exit, Failure};
@@ -15,6 +15,9 @@ use crate::output::Output;
 use crate::{interrupt, load, stream};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";
+const UNBOUNDED: &str = "=====UNBOUNDED=====";
+/// A ray is found at once or not at all, and the search for the optimum should not wait for it.
+const FAILURES_FOR_A_RAY: u64 = 1000;
 
 /// cpkit as a FlatZinc solver. `cpkit minizinc install` introduces it to MiniZinc.
 #[derive(Parser)]
@@ -25,7 +28,7 @@ pub struct Args {
     /// Print every solution, or with an objective each improvement
     #[arg(short, long)]
     all_solutions: bool,
-    /// Print solutions as they are found, and stop after N; 0 means all
+    /// Without an objective, stop after N solutions; 0 means all
     #[arg(short, long, value_name = "N")]
     num_solutions: Option<u64>,
     /// With an objective, print each improvement
@@ -79,7 +82,7 @@ impl Args {
             .search(if follow { SearchMode::Guided } else { SearchMode::Auto })
             .start(file.warm_start().iter().copied());
         match self.num_solutions {
-            Some(limit @ 1..) => options.solution_limit(limit),
+            Some(limit @ 1..) if file.model().goals().is_empty() => options.solution_limit(limit),
             _ => options,
         }
     }
@@ -105,8 +108,12 @@ fn solve(args: &Args, out: &mut Output) -> Result<(), Failure> {
         let _ = writeln!(io::stderr(), "% {variables} variables, {constraints} constraints");
     }
     let optimising = !model.goals().is_empty();
-    let streams =
-        args.all_solutions || args.num_solutions.is_some() || (args.intermediate && optimising);
+    let streams = args.all_solutions
+        || if optimising { args.intermediate } else { args.num_solutions.is_some() };
+    if let Some(outcome) = prove_unbounded(args, file) {
+        writeln!(out, "{UNBOUNDED}")?;
+        return Ok(print_statistics(args, file, &outcome, read_in, out)?);
+    }
 
     // Leaked, like the file: freeing a big model takes longer than ending the process.
     let solver = Box::leak(Box::new(Solver::with_options(model, args.options(file))));
@@ -116,19 +123,47 @@ fn solve(args: &Args, out: &mut Output) -> Result<(), Failure> {
         solver.solve()
     };
     let outcome = outcome.map_err(|error| Failure::of_solver(&error, file.diagnose(&error)))?;
-    if let Some(solution) = outcome.solution().filter(|_| !streams) {
+    let best = outcome.solution();
+    if let Some(solution) = best.filter(|_| !streams) {
         print_solution(file, solution, out)?;
     }
     match outcome.status() {
         Status::Feasible => {}
+        Status::Optimal if best.is_some_and(|best| is_cut_off(model, best)) => {
+            let doubt =
+                "this solution is the best within 64 bits, and the objective may be unbounded";
+            load::warn(&[Diagnostic::warning(doubt).with_help("give the variables domains")]);
+        }
         Status::Complete | Status::Optimal => writeln!(out, "==========")?,
         Status::Unsatisfiable => writeln!(out, "=====UNSATISFIABLE=====")?,
         _ => writeln!(out, "{UNKNOWN}")?,
     }
-    if args.statistics {
-        print_statistics(file, &outcome, read_in, out)?;
-    }
-    Ok(())
+    Ok(print_statistics(args, file, &outcome, read_in, out)?)
+}
+
+/// Finds a ray along which the objective improves for ever, and then a solution to start it from.
+fn prove_unbounded(args: &Args, file: &FlatZinc) -> Option<Outcome> {
+    // Any error will be met again, and reported, by the search for the optimum.
+    let solve = |model: &Model, options| {
+        Solver::with_options(model, options).solve().ok().filter(|found| found.solution().is_some())
+    };
+    solve(file.improving_rays()?, args.effort().options().failure_limit(FAILURES_FOR_A_RAY))?;
+    solve(&file.model().without_goals(), args.effort().options())
+}
+
+/// Whether an objective without a bound has run on until some variable neared the end of 64 bits.
+fn is_cut_off(model: &Model, best: &Solution) -> bool {
+    const NEAR_THE_END: i64 = MAX_VALUE / 2;
+    /// A product of two such numbers is near the end.
+    const FAR: i64 = 1 << 31;
+    let has_run_past = |var, distance: i64| {
+        let (domain, value) = (model.domain(var), best[var]);
+        (value >= distance && domain.max() >= Some(MAX_VALUE))
+            || (value <= -distance && domain.min() <= Some(-MAX_VALUE))
+    };
+    let mut objectives = model.goals().iter().map(Goal::expr).filter_map(|goal| goal.as_var());
+    objectives.any(|objective| has_run_past(objective, FAR))
+        && model.vars().any(|var| has_run_past(var, NEAR_THE_END))
 }
 
 fn print_solution(file: &FlatZinc, solution: &Solution, out: &mut Output) -> io::Result<()> {
@@ -137,11 +172,19 @@ fn print_solution(file: &FlatZinc, solution: &Solution, out: &mut Output) -> io:
 }
 
 fn print_statistics(
+    args: &Args,
     file: &FlatZinc,
     outcome: &Outcome,
     read_in: Duration,
     out: &mut Output,
 ) -> io::Result<()> {
+    if !args.statistics {
+        return Ok(());
+    }
+    let unscaled = |&value: &i64| match file.objective_scale() {
+        1 => value.to_string(),
+        scale => format!("{:?}", value as f64 / scale as f64),
+    };
     let stats = outcome.stats();
     let objective = outcome.solution().and_then(|best| best.objective().first());
     let figures = [
@@ -151,8 +194,8 @@ fn print_statistics(
         ("variables", Some(file.model().vars().len().to_string())),
         ("constraints", Some(file.model().constraints().len().to_string())),
         ("solutions", Some(outcome.solutions().to_string())),
-        ("objective", objective.map(i64::to_string)),
-        ("objectiveBound", outcome.bound().first().map(i64::to_string)),
+        ("objective", objective.map(unscaled)),
+        ("objectiveBound", outcome.bound().first().map(unscaled)),
         ("nodes", Some(stats.nodes.to_string())),
         ("failures", Some(stats.failures.to_string())),
         ("propagations", Some(stats.propagations.to_string())),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::mem;
 use std::path::Path;
 
-use cp_lang::{FlatZinc, Loader, Source};
+use cp_lang::{Diagnostic, FlatZinc, Loader, Source};
 use cp_workbench::solve::NotStarted;
 use cp_workbench::{Candidate, Problem};
 
@@ -30,7 +30,11 @@ pub fn problem(args: &ModelArgs) -> Result<Problem, Failure> {
     if !is_flatzinc(&args.model) {
         ron(args)
     } else if args.data.is_empty() && args.define.is_empty() {
-        read_flatzinc(&args.model).map(never_freed)
+        let file = read_flatzinc(&args.model)?;
+        if let scale @ 2.. = file.objective_scale() {
+            warn(&[Diagnostic::warning(format!("the objective is shown multiplied by {scale}"))]);
+        }
+        Ok(never_freed(file))
     } else {
         Err(Failure::input("a FlatZinc file takes no data: give the data to MiniZinc"))
     }
@@ -62,7 +66,15 @@ fn read_flatzinc(path: &Path) -> Result<FlatZinc, Failure> {
         return Err(Failure::input(format!("{} is larger than 4 GiB", path.display())));
     }
     let source = Source::from_bytes(path.display().to_string(), bytes)?;
-    Ok(FlatZinc::read(&source)?)
+    let file = FlatZinc::read(&source)?;
+    warn(file.warnings());
+    Ok(file)
+}
+
+pub fn warn(warnings: &[Diagnostic]) {
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "{}", warning.render(output::stderr_palette().has_colour()));
+    }
 }
 
 /// A model or a data file, with a byte more than the loader takes if it is too big.
@@ -98,8 +110,6 @@ pub fn ron(args: &ModelArgs) -> Result<Problem, Failure> {
         };
     }
     let program = loader.max_size(args.max_size.unwrap_or(Loader::DEFAULT_MAX_SIZE)).load()?;
-    for warning in program.warnings() {
-        let _ = writeln!(io::stderr(), "{}", warning.render(output::stderr_palette().has_colour()));
-    }
+    warn(program.warnings());
     Ok(never_freed(program))
 }

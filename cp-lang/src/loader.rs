@@ -77,8 +77,8 @@ impl Loader {
         self.run(&Stop::never())
     }
 
-    /// Like [`load`](Self::load), but gives up with `None` once `should_stop` is true. That is asked
-    /// throughout, so it can read a clock or a flag.
+    /// Like [`load`](Self::load), but gives up with `None` once `should_stop` is true. That can read a
+    /// clock or a flag. It is asked throughout, but not while one table or JSON text is scanned.
     ///
     /// ```
     /// use std::time::{Duration, Instant};

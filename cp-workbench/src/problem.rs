@@ -97,9 +97,7 @@ impl Problem {
     pub(crate) fn constraint_name(&self, id: ConstraintId) -> String {
         match &self.0 {
             Loaded::Ron(program) => program.constraint_name(id),
-            Loaded::Flat(file) => {
-                file.source().text()[self.constraint_span(id).unwrap_or_default()].to_owned()
-            }
+            Loaded::Flat(file) => file.constraint_name(id),
         }
     }
 
@@ -107,7 +105,7 @@ impl Problem {
     pub(crate) fn assignment(&self, var: Var, value: i64) -> (String, Output) {
         match &self.0 {
             Loaded::Ron(program) => (program.var_name(var), program.var_value(var, value)),
-            Loaded::Flat(file) => (file.var_name(var).to_owned(), Output::Int(value)),
+            Loaded::Flat(file) => (file.var_label(var), Output::Int(value)),
         }
     }
 }

@@ -29,6 +29,8 @@ fn flags_choose_how_many_solutions_are_printed() {
         (climb, "-f", 1, true),
         (climb, "-a", 4, true),
         (climb, "-i", 4, true),
+        (climb, "-n 2", 1, true),
+        (climb, "-a -n 2", 4, true),
     ] {
         let run = run(goal, flags).exits(0);
         let found = (solutions(&run), run.out.ends_with("==========\n"));
@@ -65,6 +67,23 @@ fn markers_and_statistics_follow_the_specification() {
     assert!(best.says("%%%mzn-stat: solveTime=").out.ends_with("%%%mzn-stat-end\n"));
     run("var float: f; solve satisfy;", "").refuses("float").says("=====ERROR=====");
     fzn_cpkit(["nowhere.fzn"]).run().refuses("nowhere.fzn");
+}
+
+#[test]
+fn an_objective_without_an_optimum_is_not_called_optimal() {
+    let open = "var int: a :: output_var; var int: b;";
+    let solve = |items: &str| run(&format!("{open} {items} solve maximize a;"), "").exits(0);
+    assert_eq!(solve("constraint int_lt(a, b);").out, "=====UNBOUNDED=====\n");
+    assert_eq!(solve("constraint int_lt(9, y);").out, "=====UNSATISFIABLE=====\n");
+    solve("constraint int_lt(a, y);").says("a = 8;\n----------\n==========\n");
+    let no_ray = solve("constraint int_max(b, 5, a);");
+    assert!(!no_ray.out.contains("====") && no_ray.err.contains("may be unbounded"), "{no_ray:?}");
+}
+
+#[test]
+fn ignored_annotations_are_warned_of() {
+    let run = run("solve :: restart_luby(100) satisfy;", "").exits(0).says("----------");
+    assert!(run.err.contains("warning: the annotation `restart_luby` is ignored"), "{run:?}");
 }
 
 #[test]

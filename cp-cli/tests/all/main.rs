@@ -8,6 +8,7 @@ mod docs;
 mod flatzinc;
 mod gallery;
 mod minizinc;
+mod minizinc_library;
 #[cfg(unix)]
 mod outputs;
 mod reasoning;

@@ -1,4 +1,4 @@
-//! cpkit as one of MiniZinc's solvers. `.ci/run` runs the tests that need MiniZinc and Gecode.
+//! cpkit as one of MiniZinc's solvers. `.ci/run` runs the tests that need MiniZinc.
 
 use std::fs;
 use std::path::Path;
@@ -6,11 +6,6 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::support::{Call, Scratch, cpkit};
-
-/// One constraint a line, over the variables of [`FRAME`].
-const CASES: &str = include_str!("minizinc_cases.txt");
-const FRAME: &str = r#"include "globals.mzn";
-    array[0..2] of var -1..2: x; array[1..2] of var 0..2: y; var 0..3: z;"#;
 
 /// A home folder in which cpkit is installed.
 fn home() -> Scratch {
@@ -59,46 +54,6 @@ fn minizinc_finds_cpkit_and_passes_its_flags() {
     minizinc(&home, "cpkit", ruler).args(["-s"]).run().says("mzn-stat: objectiveBound=17");
     let floats = minizinc(&home, "cpkit", "var 0.0..1.0: f; solve maximize f;").run();
     assert!(floats.code != 0 && floats.err.contains("float variables"), "{floats:?}");
-}
-
-/// Compares with Gecode running the decompositions of MiniZinc's standard library.
-fn agrees_with_the_standard_library(context: &str, fewest: usize) {
-    let (home, mut compared) = (home(), 0);
-    for case in CASES.lines() {
-        let model = format!("{FRAME} {context} ({case});");
-        let solutions = |solver, flags: &[&str]| {
-            let run =
-                minizinc(&home, solver, &model).args(["-a", "--soln-sep", "|"]).args(flags).run();
-            let mut solutions: Vec<_> = run.out.split("|\n").map(String::from).collect();
-            solutions.sort();
-            (run.code == 0).then_some(solutions).ok_or(run.err)
-        };
-        // MiniZinc cannot reify everything.
-        let Ok(expected) = solutions("gecode", &["-G", "std"]) else { continue };
-        let found =
-            solutions("cpkit", &["--non-unique"]).unwrap_or_else(|e| panic!("{model}\n{e}"));
-        assert!(found == expected, "{model}: {} for {}", found.len() - 1, expected.len() - 1);
-        compared += 1;
-    }
-    assert!(compared >= fewest, "only {compared} cases were compared");
-}
-
-#[test]
-#[ignore = "needs MiniZinc"]
-fn globals_mean_what_minizinc_says() {
-    agrees_with_the_standard_library("constraint", CASES.lines().count());
-}
-
-#[test]
-#[ignore = "needs MiniZinc"]
-fn implied_globals_mean_what_minizinc_says() {
-    agrees_with_the_standard_library("var bool: b; constraint b ->", 35);
-}
-
-#[test]
-#[ignore = "needs MiniZinc"]
-fn reified_globals_mean_what_minizinc_says() {
-    agrees_with_the_standard_library("var bool: b; constraint b <->", 35);
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub(crate) fn build(
     max_size: u64,
     stop: &Stop,
 ) -> Result<Program, Diagnostics> {
-    let root = Node::parse_until(source, 0..source.text().len(), Format::Ron, stop)?;
+    let root = Node::parse(source, 0..source.text().len(), Format::Ron, stop)?;
     check_kind(root)?;
     let mut builder = Builder {
         source,
@@ -65,7 +65,7 @@ pub(crate) fn build(
         return Err(report(builder.errors));
     }
     let title = title.and_then(|title| builder.report(title.text("a title"))).map(|t| t.contents);
-    let data = Data::gather(data, inputs, &mut builder.errors);
+    let data = Data::gather(data, inputs, stop, &mut builder.errors);
     let (params, vars) = (builder.entries(params), builder.entries(vars));
     // Without the declarations, every name would be reported as unknown.
     let (Some(params), Some(vars)) = (params, vars) else { return Err(report(builder.errors)) };

@@ -13,6 +13,7 @@ pub(crate) use wanted::{Element, Grow, Wanted};
 
 use crate::diagnostic::words::quote;
 use crate::outline::{Entry, Node};
+use crate::stop::Stop;
 use crate::value::{Names, Value};
 use crate::{Diagnostic, Loader, Source};
 
@@ -116,11 +117,14 @@ impl<'a> Data<'a> {
     pub fn gather(
         defaults: Option<Node<'a>>,
         inputs: &'a [Decoded],
+        stop: &Stop,
         faults: &mut Vec<Diagnostic>,
     ) -> Self {
         let mut data = Self::default();
         let files = inputs.iter().filter(|(layer, _)| matches!(layer, Layer::File));
-        let files = files.map(|(_, source)| source.as_ref().map_err(Clone::clone).and_then(file));
+        let files = files.map(|(_, source)| {
+            source.as_ref().map_err(Clone::clone).and_then(|source| file(source, stop))
+        });
         for map in defaults.map(Ok).into_iter().chain(files) {
             match map.and_then(|map| map.entries("a map of values, as in {\"n\": 8}")) {
                 Ok(entries) => {
@@ -142,7 +146,7 @@ impl<'a> Data<'a> {
                     Supplied::Unreadable
                 }
                 (Layer::Table(_), Ok(source)) => Supplied::Table(source),
-                (_, Ok(source)) => Node::parse_data(source)
+                (_, Ok(source)) => Node::parse_data(source, stop)
                     .map_or_else(|fault| Supplied::Unquoted(source, fault), Supplied::Node),
             };
             data.set(name.clone(), None, supplied);
@@ -156,9 +160,9 @@ impl<'a> Data<'a> {
     }
 }
 
-fn file(source: &Source) -> Result<Node<'_>, Diagnostic> {
+fn file<'a>(source: &'a Source, stop: &Stop) -> Result<Node<'a>, Diagnostic> {
     let name = source.name().to_lowercase();
-    Node::parse_data(source).map_err(|fault| match name.rsplit('.').next() {
+    Node::parse_data(source, stop).map_err(|fault| match name.rsplit('.').next() {
         Some("csv" | "tsv") => {
             let option = quote(&format!("-D name=@{}", source.name()));
             fault.with_help(format!("a table holds one parameter: pass it as {option}"))

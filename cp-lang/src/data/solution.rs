@@ -4,6 +4,7 @@ use super::nested::{Walk, integer, truth};
 use super::{Element, Wanted};
 use crate::diagnostic::words::{quote, suggest};
 use crate::outline::{Entry, Format, Node};
+use crate::stop::Stop;
 use crate::value::Value;
 use crate::{Declaration, Diagnostic, Diagnostics, Given, Source};
 
@@ -46,7 +47,7 @@ fn record(node: Node<'_>) -> Option<Record<'_>> {
 fn last_values(source: &Source) -> Result<Node<'_>, Diagnostic> {
     let none =
         || Diagnostic::error(format!("{} holds no solution", source.name())).at(source, 0..0);
-    let fault = match Node::parse_data(source).map(|whole| (whole, record(whole))) {
+    let fault = match Node::parse_data(source, &Stop::never()).map(|whole| (whole, record(whole))) {
         Ok((values, None) | (_, Some(Record::Solution(values)))) => return Ok(values),
         Ok((_, Some(Record::Other))) => return Err(none()),
         Err(fault) => fault,
@@ -56,7 +57,7 @@ fn last_values(source: &Source) -> Result<Node<'_>, Diagnostic> {
     let starts = text.rmatch_indices("\n{").map(|(at, _)| at + 1);
     let mut end = text.len();
     for start in starts.chain(text.trim_start().starts_with('{').then_some(0)) {
-        match record(Node::parse(source, start..end, Format::Json)?) {
+        match record(Node::parse(source, start..end, Format::Json, &Stop::never())?) {
             Some(Record::Solution(values)) => return Ok(values),
             Some(Record::Other) => end = start,
             None => break,

@@ -20,6 +20,10 @@ impl<'a> Arguments<'a> {
         Self { predicate, call, all, taken: 0 }
     }
 
+    pub fn call(&self) -> Range<usize> {
+        self.call.clone()
+    }
+
     pub fn remaining(&self) -> usize {
         self.all.len() - self.taken
     }
@@ -41,7 +45,11 @@ impl<'a> Arguments<'a> {
         fault(self.all[self.taken - 1].1.clone(), message)
     }
 
-    fn take<T>(&mut self, wanted: &str, convert: impl FnOnce(&'a Value) -> Option<T>) -> Result<T> {
+    pub fn take<T>(
+        &mut self,
+        wanted: &str,
+        convert: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Result<T> {
         let Some((value, _)) = self.all.get(self.taken) else {
             let message = format!("`{}` needs another argument: {wanted}", self.predicate);
             return Err(fault(self.call.clone(), message));
@@ -91,7 +99,7 @@ impl<'a> Arguments<'a> {
     pub fn beside<A, B>(
         &mut self,
         earlier: &[A],
-        take: fn(&mut Self) -> Result<Vec<B>>,
+        take: impl FnOnce(&mut Self) -> Result<Vec<B>>,
     ) -> Result<Vec<B>> {
         let list = take(self)?;
         if list.len() != earlier.len() {

@@ -5,8 +5,10 @@ use std::ops::{Range, RangeInclusive};
 
 use cp_core::{Cond, Constraint, IntSet, MAX_VALUE, MIN_VALUE};
 
+use super::floats::{FloatSet, Floats};
+use super::names::{INTRODUCED, LONGEST_SPELT_OUT};
 use super::output::{Entry, Shown};
-use super::reader::{NO_FLOATS, Reader};
+use super::reader::Reader;
 use super::scanner::{Result, fault};
 use super::value::Value;
 
@@ -22,7 +24,7 @@ enum Type {
     Int(Option<IntSet>),
     /// The set that its members come from.
     Set(Option<IntSet>),
-    Float,
+    Float(Option<FloatSet>),
 }
 
 impl Reader<'_> {
@@ -32,28 +34,36 @@ impl Reader<'_> {
         let is_var = self.text.eat_word("var");
         let kind = self.kind()?;
         let kind_span = self.text.span_from(start);
-        if is_var && matches!(kind, Type::Float) {
-            return Err(fault(kind_span, "float variables are not supported").help(NO_FLOATS));
-        }
         self.text.expect(":")?;
         let name_start = self.text.position();
         let name = self.text.name()?;
         let name_span = self.text.span_from(name_start);
-        let shown = self.output_annotation()?;
+        let (shown, introduced) = self.variable_notes()?;
 
         let value = if self.text.eat("=") {
-            let value = self.value()?;
+            let (value_start, value) = (self.text.position(), self.value()?);
+            let items = self.text.span_from(value_start);
+            if length.is_some() && name.starts_with(INTRODUCED) && items.len() <= LONGEST_SPELT_OUT
+            {
+                self.program.short_arrays.push([name_span.clone(), items]);
+            }
             self.restrict_all(&value, &kind, length, self.text.span_from(start))?;
             value
         } else if is_var {
-            let value = self.create(kind, length, kind_span)?;
+            let value = self.create(kind, length, kind_span, &name_span)?;
             self.program.var_names.resize(self.program.model.vars().len(), name_span.clone());
             value
         } else {
             return Err(self.text.expected("`=` and the parameter's value"));
         };
+        if let Some(groups) = self.groups.as_mut().filter(|_| introduced) {
+            groups.introduce(&value);
+        }
         if let Some(indices) = shown {
-            let output = output(name, indices, &value).ok_or_else(|| {
+            if value.elements().iter().any(|item| matches!(item, Value::FloatVar(_))) {
+                self.shown_floats.push((self.program.shown.len(), value.clone()));
+            }
+            let output = output(name, indices, &value, &self.floats).ok_or_else(|| {
                 fault(
                     name_span.clone(),
                     format!("`{name}` cannot be printed as its annotation asks"),
@@ -101,22 +111,23 @@ impl Reader<'_> {
         let domain = if self.text.eat_word("int") {
             None
         } else if self.text.eat_word("float") {
-            return Ok(Type::Float);
+            return Ok(Type::Float(None));
         } else if !matches!(self.text.peek(), Some(b'0'..=b'9' | b'-' | b'{')) {
             return Err(self.text.expected("a type, `constraint` or `solve`"));
         } else {
             match self.scalar_or_name()? {
                 Value::Set(domain) => Some(IntSet::clone(&domain)),
-                Value::Float => return Ok(Type::Float),
+                Value::FloatSet(domain) => return Ok(Type::Float((!is_set).then_some(domain))),
                 _ => return Err(fault(self.text.span_from(start), "expected a range or a set")),
             }
         };
         Ok(if is_set { Type::Set(domain) } else { Type::Int(domain) })
     }
 
-    /// Reads all annotations, and gives the index sets to print with if one asks for output.
-    fn output_annotation(&mut self) -> Result<Option<Vec<RangeInclusive<i64>>>> {
-        let mut shown = None;
+    /// Reads all annotations. Gives the index sets to print with if one asks for output, and
+    /// whether the variable is MiniZinc's own.
+    fn variable_notes(&mut self) -> Result<(Option<Vec<RangeInclusive<i64>>>, bool)> {
+        let (mut shown, mut introduced) = (None, false);
         while let Some(annotation) = self.text.annotation()? {
             match annotation {
                 "output_var" => shown = Some(Vec::new()),
@@ -127,22 +138,47 @@ impl Reader<'_> {
                     self.each_until("]", |reader| reader.range().map(|set| indices.push(set)))?;
                     self.text.expect(")")?;
                 }
-                _ => self.text.skip_arguments()?,
+                _ => {
+                    introduced |= annotation == "var_is_introduced";
+                    self.ignore(annotation);
+                    self.text.skip_arguments()?;
+                }
             }
         }
-        Ok(shown)
+        Ok((shown, introduced))
     }
 
-    fn create(&mut self, kind: Type, length: Option<usize>, span: Range<usize>) -> Result<Value> {
+    /// Fills in the outputs that had to wait for the float variables' definitions.
+    pub fn show_floats(&mut self) {
+        for (output, value) in &self.shown_floats {
+            let entries = value.elements().iter().filter_map(|item| entry(item, &self.floats));
+            self.program.shown[*output].entries = entries.collect();
+        }
+    }
+
+    fn create(
+        &mut self,
+        kind: Type,
+        length: Option<usize>,
+        span: Range<usize>,
+        name: &Range<usize>,
+    ) -> Result<Value> {
         self.unlisted = self.unlisted.saturating_add(length.unwrap_or(0));
         if self.unlisted > MAX_UNLISTED {
             let message = format!("arrays declare over {MAX_UNLISTED} variables by size alone");
             return Err(fault(span, message).help("declare each variable, and list them"));
         }
+        let assemble = |variable: &mut dyn FnMut() -> Value| match length {
+            Some(length) => Vec::from_iter(repeat_with(variable).take(length)).into(),
+            None => variable(),
+        };
         let domain = match kind {
+            Type::Float(domain) => {
+                return Ok(assemble(&mut || self.floats.declare(name.clone(), domain.clone())));
+            }
             Type::Bool => None,
             Type::Int(domain) => Some(domain.unwrap_or_else(IntSet::unbounded)),
-            Type::Set(_) | Type::Float => {
+            Type::Set(_) => {
                 let help = "`minizinc --solver cpkit` turns them into Booleans";
                 return Err(fault(span, "set variables are not supported in FlatZinc").help(help));
             }
@@ -151,14 +187,12 @@ impl Reader<'_> {
             return Err(fault(span, format!("a variable's values must lie within ±{MAX_VALUE}")));
         }
         let model = &mut self.program.model;
-        let mut variable = || match &domain {
-            Some(domain) => Value::IntVar(model.int(domain.clone())),
-            None => Value::BoolVar(model.bool()),
-        };
-        Ok(match length {
-            Some(length) => Vec::from_iter(repeat_with(variable).take(length)).into(),
-            None => variable(),
-        })
+        Ok(assemble(&mut || {
+            let Some(domain) = &domain else { return Value::BoolVar(model.bool()) };
+            let var = model.int(domain.clone());
+            self.rays.declare(var, domain);
+            Value::IntVar(var)
+        }))
     }
 
     /// Holds an assigned value to its declaration.
@@ -191,10 +225,15 @@ impl Reader<'_> {
             (Type::Bool, Value::Bool(_) | Value::BoolVar(_))
             | (Type::Int(None), Value::Int(_) | Value::IntVar(_))
             | (Type::Set(None), Value::Set(_))
-            | (Type::Float, Value::Float | Value::Int(_) | Value::Set(_)) => return Ok(()),
+            | (Type::Float(None), Value::Float(_) | Value::FloatVar(_) | Value::Int(_))
+            | (Type::Float(None), Value::FloatSet(_) | Value::Set(_)) => return Ok(()),
+            (Type::Float(Some(domain)), Value::Float(_) | Value::FloatVar(_) | Value::Int(_)) => {
+                self.floats.restrict(value, domain).into()
+            }
             _ => return Err(fault(span, "the value is not of the declared type")),
         };
         if condition.as_const() != Some(true) {
+            self.rays.fix(value);
             model.post(Constraint::from(condition).at(span));
         }
         Ok(())
@@ -210,13 +249,23 @@ fn lists_unusable_values(domain: &IntSet) -> bool {
         .any(|(low, high)| (low < MIN_VALUE || high > MAX_VALUE) && high.abs_diff(low) < 1 << 62)
 }
 
-/// `None` unless the value has the shape of the index sets, and can be printed.
-fn output(name: &str, indices: Vec<RangeInclusive<i64>>, value: &Value) -> Option<Shown> {
-    let entry = |value: &Value| match value {
+fn entry(value: &Value, floats: &Floats) -> Option<Entry> {
+    match value {
         Value::Set(set) => (set.size() <= MAX_SHOWN_SET).then(|| Entry::Set(IntSet::clone(set))),
         Value::Bool(_) | Value::BoolVar(_) => value.expr().map(Entry::Bool),
+        Value::Float(_) | Value::FloatVar(_) => floats.value(value).map(Entry::Float),
         _ => value.expr().map(Entry::Int),
-    };
+    }
+}
+
+/// `None` unless the value has the shape of the index sets, and can be printed.
+fn output(
+    name: &str,
+    indices: Vec<RangeInclusive<i64>>,
+    value: &Value,
+    floats: &Floats,
+) -> Option<Shown> {
+    let entry = |value: &Value| entry(value, floats);
     let entries = if indices.is_empty() { vec![entry(value)?] } else { value.list(entry)? };
     let sizes = indices.iter().map(|range| IntSet::from(range.clone()).size());
     let fits = sizes.fold(1, u64::saturating_mul) == entries.len() as u64

@@ -1,9 +1,14 @@
 //! FlatZinc, the language in which MiniZinc hands a model to a solver.
 
+mod annotations;
 mod arguments;
 mod declarations;
+mod floats;
+mod groups;
+mod names;
 mod output;
 mod predicates;
+mod rays;
 mod reader;
 mod scanner;
 mod solve;
@@ -13,9 +18,11 @@ mod value;
 
 use std::io;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use cp_core::{Expr, Model, Solution, Var};
+use cp_core::{ConstraintId, Expr, Model, Solution, Var};
 
+use crate::stop::Stop;
 use crate::{Diagnostic, Outputs, Source};
 use output::Shown;
 
@@ -40,20 +47,67 @@ pub struct FlatZinc {
     var_names: Vec<Range<usize>>,
     shown: Vec<Shown>,
     warm_start: Vec<(Var, i64)>,
+    warnings: Vec<Diagnostic>,
+    objective_scale: i64,
+    rays: Option<Model>,
+    /// Where the name and the items of each short, introduced array stand in the source.
+    short_arrays: Vec<[Range<usize>; 2]>,
+    glossary: OnceLock<names::Glossary>,
 }
 
 impl FlatZinc {
-    /// Reads a file, in time linear in its size, or reports its first fault. Unknown annotations
-    /// are skipped. Float and set variables are refused.
+    /// Reads a file, in time linear in its size, or reports its first fault. Set variables are
+    /// refused, and so are float variables that integer variables do not determine.
     pub fn read(source: &Source) -> Result<Self, Diagnostic> {
-        reader::Reader::read(source).map_err(|fault| {
+        Self::run(source, &Stop::never())
+    }
+
+    /// Like [`read`](Self::read), but gives up with `None` once `should_stop` is true.
+    pub fn read_until(
+        source: &Source,
+        should_stop: impl Fn() -> bool,
+    ) -> Result<Option<Self>, Diagnostic> {
+        let stop = Stop::when(&should_stop);
+        let read = Self::run(source, &stop);
+        if stop.has_stopped() { Ok(None) } else { read.map(Some) }
+    }
+
+    fn run(source: &Source, stop: &Stop) -> Result<Self, Diagnostic> {
+        reader::Reader::read(source, stop).map_err(|fault| {
             Diagnostic::error(fault.message).at(source, fault.span).with_any_help(fault.help)
         })
     }
 
-    /// The model to solve. Each constraint has its [`span`](cp_core::Constraint::span).
+    /// The model to solve. Each constraint has its [`span`](cp_core::Constraint::span). All the
+    /// calls that stem from one named constraint of the MiniZinc model are one constraint.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// One warning for each kind of annotation that is ignored.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// What the file's objective was multiplied by to give the model's: 1, unless it is a float.
+    pub fn objective_scale(&self) -> i64 {
+        self.objective_scale
+    }
+
+    /// If the objective is declared without a bound: a model whose solutions are steps that lead
+    /// from any solution to a better one. If both models have a solution, there is no optimum.
+    pub fn improving_rays(&self) -> Option<&Model> {
+        self.rays.as_ref()
+    }
+
+    /// The name that the author gave a constraint, or else its call with the author's variables.
+    pub fn constraint_name(&self, id: ConstraintId) -> String {
+        let is_ours = id.index() < self.model.constraints().len();
+        match is_ours.then(|| self.model.constraint(id)).map(|c| (c.name(), c.span())) {
+            Some((Some(name), _)) => name.to_owned(),
+            Some((None, Some(span))) => self.in_authors_words(&self.source.text()[span.range()]),
+            _ => format!("constraint {}", id.index() + 1),
+        }
     }
 
     /// The file's text.
@@ -71,7 +125,8 @@ impl FlatZinc {
         self.var_names.get(var.index()).map_or("", |span| &self.source.text()[span.clone()])
     }
 
-    /// Each output's name, with its variables and constants in row order. Sets are left out.
+    /// Each output's name, with its variables and constants in row order. Sets and floats are
+    /// left out.
     pub fn output_terms(&self) -> impl Iterator<Item = (&str, Vec<Expr>)> {
         self.shown.iter().map(|shown| (shown.name.as_str(), shown.terms().cloned().collect()))
     }

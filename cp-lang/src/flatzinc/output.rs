@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use cp_core::{Expr, IntSet, Solution};
+use cp_core::{Expr, IntSet, Solution, Var};
 
+use super::floats::Scaled;
 use crate::{Axis, Output};
 
 /// A variable or an array marked `output_var` or `output_array`.
@@ -21,6 +22,7 @@ pub struct Shown {
 pub enum Entry {
     Int(Expr),
     Bool(Expr),
+    Float(Scaled),
     Set(IntSet),
 }
 
@@ -28,8 +30,26 @@ impl Shown {
     pub fn terms(&self) -> impl Iterator<Item = &Expr> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Int(term) | Entry::Bool(term) => Some(term),
-            Entry::Set(_) => None,
+            Entry::Float(_) | Entry::Set(_) => None,
         })
+    }
+
+    /// What tells one printed solution from another.
+    pub fn numerators(&self) -> impl Iterator<Item = &Expr> {
+        let floats = self.entries.iter().filter_map(|entry| match entry {
+            Entry::Float(scaled) => Some(&scaled.numerator),
+            _ => None,
+        });
+        self.terms().chain(floats)
+    }
+
+    /// Only for an output that has entries.
+    pub fn axes(&self) -> Vec<Axis> {
+        let axis = |range: &RangeInclusive<i64>| Axis {
+            first: *range.start(),
+            ..Axis::from_one(range.end().abs_diff(*range.start()) as usize + 1)
+        };
+        self.indices.iter().map(axis).collect()
     }
 
     pub fn evaluate(&self, solution: &Solution) -> Output {
@@ -37,8 +57,7 @@ impl Shown {
             return Output::List(Axis::from_one(0), Vec::new());
         }
         let mut level: Vec<_> = self.entries.iter().map(|entry| entry.evaluate(solution)).collect();
-        for range in self.indices.iter().rev() {
-            let axis = Axis { first: *range.start(), ..Axis::from_one(range.clone().count()) };
+        for axis in self.axes().into_iter().rev() {
             let (rows, mut items) = (level.len() / axis.len, level.into_iter());
             let row = |_| Output::List(axis.clone(), items.by_ref().take(axis.len).collect());
             level = (0..rows).map(row).collect();
@@ -70,11 +89,23 @@ fn value(term: &Expr, solution: &Solution) -> i64 {
     solution.value(term).expect("a variable or a constant has a value")
 }
 
+fn float(scaled: &Scaled, solution: &Solution) -> f64 {
+    value(&scaled.numerator, solution) as f64 / scaled.denominator as f64
+}
+
 impl Entry {
+    pub fn var(&self) -> Option<Var> {
+        match self {
+            Self::Int(term) | Self::Bool(term) => term.as_var(),
+            Self::Float(_) | Self::Set(_) => None,
+        }
+    }
+
     fn evaluate(&self, solution: &Solution) -> Output {
         match self {
             Self::Int(term) => Output::Int(value(term, solution)),
             Self::Bool(term) => Output::Bool(value(term, solution) != 0),
+            Self::Float(scaled) => Output::Float(float(scaled, solution)),
             Self::Set(set) => {
                 let members: Vec<_> = set.iter().map(Output::Int).collect();
                 Output::List(Axis::from_one(members.len()), members)
@@ -86,6 +117,7 @@ impl Entry {
         match self {
             Self::Int(term) => write!(out, "{}", value(term, solution)),
             Self::Bool(term) => write!(out, "{}", value(term, solution) != 0),
+            Self::Float(scaled) => write!(out, "{:?}", float(scaled, solution)),
             Self::Set(set) if set.ranges().len() == 1 => {
                 set.ranges().try_for_each(|range| write!(out, "{}..{}", range.start(), range.end()))
             }

@@ -25,9 +25,10 @@ impl Fault {
     }
 }
 
+#[derive(Clone, Copy)]
 pub enum Number {
     Int(i64),
-    Float,
+    Float(f64),
 }
 
 fn in_word(byte: u8) -> bool {
@@ -35,6 +36,7 @@ fn in_word(byte: u8) -> bool {
 }
 
 /// Always stands at the start of a token, or at the end of the text.
+#[derive(Clone)]
 pub struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -55,6 +57,11 @@ impl<'a> Scanner<'a> {
     /// From `start` to the end of the last token read.
     pub fn span_from(&self, start: usize) -> Range<usize> {
         start..self.last_token_end.max(start)
+    }
+
+    /// The place of the word that was read last.
+    pub fn last_word(&self, word: &str) -> Range<usize> {
+        self.last_token_end - word.len()..self.last_token_end
     }
 
     pub fn peek(&self) -> Option<u8> {
@@ -156,7 +163,7 @@ impl<'a> Scanner<'a> {
         let float_end = if radix == 10 { self.float_end(end) } else { end };
         self.advance_to(float_end);
         if float_end > end {
-            return Ok(Number::Float);
+            return Ok(Number::Float(self.text[start..float_end].parse().expect("it was scanned")));
         }
         let value = magnitude.map(|size| if negative { -i128::from(size) } else { size.into() });
         (value.and_then(|value| value.try_into().ok()).map(Number::Int))
@@ -181,7 +188,7 @@ impl<'a> Scanner<'a> {
         let start = self.at;
         match self.number()? {
             Number::Int(value) => Ok(value),
-            Number::Float => Err(fault(self.span_from(start), "expected an integer")),
+            Number::Float(_) => Err(fault(self.span_from(start), "expected an integer")),
         }
     }
 
@@ -199,6 +206,25 @@ impl<'a> Scanner<'a> {
         }
         self.advance_to(at + 1);
         Ok(())
+    }
+
+    /// The name that the argument list ahead starts with. It reads nothing.
+    pub fn name_argument(&self) -> Option<&'a str> {
+        let mut ahead = self.clone();
+        ahead.eat("(").then(|| ahead.word())?
+    }
+
+    /// The string that the argument list ahead starts with. It reads nothing.
+    pub fn string_argument(&self) -> Option<String> {
+        let mut ahead = self.clone();
+        let start = (ahead.eat("(") && ahead.peek() == Some(b'"')).then_some(ahead.at)?;
+        ahead.skip_string().ok()?;
+        let mut written = self.text[start + 1..ahead.last_token_end - 1].chars();
+        let unescape = || match written.next()? {
+            '\\' => written.next().map(|c| if matches!(c, 'n' | 't') { ' ' } else { c }),
+            plain => Some(plain),
+        };
+        Some(std::iter::from_fn(unescape).collect())
     }
 
     /// Skips one term of any depth, up to the `,`, `;` or closing bracket that ends it.

@@ -7,16 +7,18 @@ use super::scanner::{Result, fault};
 use super::value::Value;
 
 const MAX_NESTING: usize = 200;
+const FOLLOWED: [&str; 5] =
+    ["seq_search", "int_search", "bool_search", "warm_start", "warm_start_array"];
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub fn solve(&mut self) -> Result<()> {
         while let Some(name) = self.text.annotation()? {
             self.advice(name, 0)?;
         }
         if self.text.eat_word("minimize") {
-            self.objective().map(|objective| self.program.model.minimize(objective))
+            self.objective(false).map(|objective| self.program.model.minimize(objective))
         } else if self.text.eat_word("maximize") {
-            self.objective().map(|objective| self.program.model.maximize(objective))
+            self.objective(true).map(|objective| self.program.model.maximize(objective))
         } else if self.text.eat_word("satisfy") {
             Ok(())
         } else {
@@ -24,14 +26,23 @@ impl Reader<'_> {
         }
     }
 
-    fn objective(&mut self) -> Result<Expr> {
-        let start = self.text.position();
-        (self.value()?.expr())
-            .ok_or_else(|| fault(self.text.span_from(start), "the objective must be an integer"))
+    fn objective(&mut self, maximize: bool) -> Result<Expr> {
+        let (start, value) = (self.text.position(), self.value()?);
+        self.program.rays = std::mem::take(&mut self.rays).improving(&value, maximize);
+        if let Some(integer) = value.expr() {
+            return Ok(integer);
+        }
+        let scaled = (self.floats.value(&value))
+            .ok_or_else(|| fault(self.text.span_from(start), "the objective must be a number"))?;
+        self.program.objective_scale = scaled.denominator;
+        Ok(scaled.numerator)
     }
 
     /// Reads the arguments of the annotation `name`, and follows it if it is known.
-    fn advice(&mut self, name: &str, depth: usize) -> Result<()> {
+    fn advice(&mut self, name: &'a str, depth: usize) -> Result<()> {
+        if !FOLLOWED.contains(&name) {
+            self.ignore(name);
+        }
         if !self.text.eat("(") {
             return Ok(());
         }
@@ -60,16 +71,24 @@ impl Reader<'_> {
         let terms = self.value()?.list(Value::expr).ok_or_else(|| {
             fault(self.text.span_from(start), "expected an array of variables to search on")
         })?;
-        let (picks, order) = (picks(self.strategy()?), value_order(self.strategy()?));
+        let picks = self.strategy(picks)?.unwrap_or(&[Pick::InputOrder]);
+        let order = self.strategy(value_order)?.unwrap_or(ValueOrder::Min);
+        if self.text.peek() == Some(b',') {
+            self.strategy(|name| (name == "complete").then_some(()))?;
+        }
         self.program.model.branch(Branch::on(terms).pick(picks.iter().copied()).value(order));
         Ok(())
     }
 
-    /// The name of the next argument, without any arguments of its own.
-    fn strategy(&mut self) -> Result<&str> {
+    /// What the name of the next argument stands for, if it is known.
+    fn strategy<T>(&mut self, meaning: fn(&str) -> Option<T>) -> Result<Option<T>> {
         self.text.expect(",")?;
         let name = self.text.word().unwrap_or_default();
-        self.text.skip_term().map(|()| name)
+        let known = meaning(name);
+        if known.is_none() {
+            self.ignore(name);
+        }
+        self.text.skip_term().map(|()| known)
     }
 
     fn warm_start(&mut self) -> Result<()> {
@@ -84,8 +103,9 @@ impl Reader<'_> {
     }
 }
 
-fn picks(name: &str) -> &'static [Pick] {
-    match name {
+fn picks(name: &str) -> Option<&'static [Pick]> {
+    Some(match name {
+        "input_order" => &[Pick::InputOrder],
         "first_fail" => &[Pick::MinDomain],
         "anti_first_fail" => &[Pick::MaxDomain],
         "smallest" => &[Pick::SmallestMin],
@@ -96,12 +116,13 @@ fn picks(name: &str) -> &'static [Pick] {
         "dom_w_deg" => &[Pick::DomOverWdeg],
         "impact" => &[Pick::Activity],
         "random" | "random_order" => &[Pick::Random],
-        _ => &[Pick::InputOrder],
-    }
+        _ => return None,
+    })
 }
 
-fn value_order(name: &str) -> ValueOrder {
-    match name {
+fn value_order(name: &str) -> Option<ValueOrder> {
+    Some(match name {
+        "indomain" | "indomain_min" => ValueOrder::Min,
         "indomain_max" => ValueOrder::Max,
         "indomain_middle" => ValueOrder::Middle,
         "indomain_median" | "outdomain_median" => ValueOrder::Median,
@@ -110,6 +131,6 @@ fn value_order(name: &str) -> ValueOrder {
         "indomain_random" | "indomain_split_random" | "outdomain_random" => ValueOrder::Random,
         "outdomain_min" => ValueOrder::ExcludeMin,
         "outdomain_max" => ValueOrder::ExcludeMax,
-        _ => ValueOrder::Min,
-    }
+        _ => return None,
+    })
 }

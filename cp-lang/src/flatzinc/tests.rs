@@ -146,12 +146,157 @@ fn reads_every_kind_of_item() {
     assert_eq!(file.outputs(best).to_json(), r#"{"x":3,"p":true,"alias":3,"pair":[[1,3]]}"#);
 }
 
+/// Each float is used before it is defined, and the bound of `cost` is a hair too tight.
+const DECIMALS: &str = r#"var 0..3: x :: output_var; var 1..2: i; var bool: cheap :: output_var;
+var 0.0..3.0: f; var float: price; var 0.0..0.7999999999999999: cost :: output_var;
+var 0.5..0.5: half; var 0.0..9.0: alias = cost; var float: square; var float: most;
+array [1..2] of var float: shown :: output_array([1..2]) = [most, 1.5];
+constraint float_lin_eq([0.1, 1.0, -1.0], [f, price, cost], -0.0) :: defines_var(cost);
+constraint float_lt_reif(alias, half, cheap);
+constraint float_times(cost, cost, square);
+constraint array_float_maximum(most, [square, 0.3333333333333333]);
+constraint array_float_element(i, [0.25, 0.7], price);
+constraint int2float(x, f);
+solve maximize cost;
+"#;
+
+fn printed_solutions(file: &FlatZinc) -> Vec<String> {
+    let mut all = Vec::new();
+    let outcome = cp_core::Solver::new(&file.model().without_goals()).for_each(|solution| {
+        all.push(file.outputs(solution).to_json());
+        std::ops::ControlFlow::Continue(())
+    });
+    outcome.unwrap();
+    all.sort();
+    all
+}
+
+#[test]
+fn floats_that_integers_determine_are_exact() {
+    let file = read(DECIMALS).unwrap();
+    let third = 1.0 / 3.0;
+    let expected = [
+        (0, 0.7, 0.49),
+        (0, 0.25, third),
+        (1, 0.8, 0.64),
+        (1, 0.35, third),
+        (2, 0.45, third),
+        (3, 0.55, third),
+    ];
+    let mut expected = expected.map(|(x, cost, most)| {
+        format!(r#"{{"x":{x},"cheap":{},"cost":{cost},"shown":[{most},1.5]}}"#, cost < 0.5)
+    });
+    expected.sort();
+    assert_eq!(printed_solutions(&file), expected);
+    let outcome = cp_core::Solver::new(file.model()).solve().unwrap();
+    assert_eq!((outcome.solution().unwrap().objective(), file.objective_scale()), (&[16][..], 20));
+}
+
+#[test]
+fn decimal_constraints_agree_with_their_multiples_in_whole_numbers() {
+    let head = "var -3..3: x :: output_var; var -3..3: y :: output_var; var bool: r :: output_var;";
+    let floats =
+        "var float: f; var float: g; constraint int2float(x, f); constraint int2float(y, g);";
+    for (a, b, c) in [(1, 2, 3), (-7, 1, -8), (3, 6, 10), (0, -15, 0), (11, -33, -1)] {
+        for relation in ["eq", "ne", "le", "lt"] {
+            // As MiniZinc would compute them, noise and all.
+            let [p, q, s] = [a, b, c].map(|tenths| f64::from(tenths) * 0.1);
+            let decimal = format!(
+                "{floats} constraint float_lin_{relation}_reif([{p:?}, {q:?}], [f, g], {s:?}, r);"
+            );
+            let (relation, c) = if relation == "lt" { ("le", c - 1) } else { (relation, c) };
+            let whole = format!("constraint int_lin_{relation}_reif([{a}, {b}], [x, y], {c}, r);");
+            let solve =
+                |text| printed_solutions(&read(&format!("{head} {text} solve satisfy;")).unwrap());
+            assert_eq!(solve(&decimal), solve(&whole), "{decimal}");
+        }
+    }
+}
+
+const NAMED: &str = r#"array [1..2] of int: X_INTRODUCED_9_ = [1,-1];
+var 1..4: X_INTRODUCED_1_; var 1..4: X_INTRODUCED_2_;
+var int: own :: var_is_introduced; var int: shared :: var_is_introduced;
+array [1..2] of var int: q :: output_array([0..1]) = [X_INTRODUCED_1_,X_INTRODUCED_2_];
+constraint int_lt(own, 3) :: mzn_constraint_name("say \"a\"");
+constraint int_lin_ne(X_INTRODUCED_9_,[X_INTRODUCED_1_,X_INTRODUCED_2_],0) :: unheard_of;
+constraint int_lt(shared, 9) :: mzn_constraint_name("b") :: mzn_expression_name("c") :: unheard_of;
+constraint int_lt(1, shared) :: mzn_constraint_name("say \"a\"");
+constraint int_abs(X_INTRODUCED_1_,own) :: defines_var(own);
+constraint int_times(X_INTRODUCED_1_,X_INTRODUCED_2_,shared) :: defines_var(shared);
+solve satisfy;
+"#;
+
+#[test]
+fn constraints_and_variables_go_by_their_authors_names() {
+    let file = read(NAMED).unwrap();
+    let names = file.model().constraints().map(|(id, _)| file.constraint_name(id));
+    let expected =
+        ["say \"a\"", "int_lin_ne([1,-1],[q[0],q[1]],0)", "b: c", "int_times(q[0],q[1],shared)"];
+    assert_eq!(Vec::from_iter(names), expected);
+    let labels = file.model().vars().map(|var| file.var_label(var));
+    assert_eq!(Vec::from_iter(labels), ["q[0]", "q[1]", "own", "shared"]);
+    assert_eq!(printed_solutions(&file).len(), 6);
+}
+
+#[test]
+fn each_ignored_annotation_is_warned_of_once() {
+    for (text, ignored) in [
+        (SAMPLE, &["note", "other", "tie", "restart_luby"][..]),
+        (NAMED, &["unheard_of"]),
+        (DECIMALS, &[]),
+        ("solve :: int_search([], smallest, middling, lds(3)) satisfy;", &["middling", "lds"]),
+    ] {
+        let file = read(text).unwrap();
+        let places = file.warnings().iter().map(|warning| &text[warning.span().unwrap()]);
+        assert_eq!(Vec::from_iter(places), ignored);
+    }
+}
+
+#[test]
+fn a_ray_keeps_every_constraint_true() {
+    let vars = "var int: x; var int: y; var 0..infinity: n; var 0..9: d; var bool: b;";
+    for (items, has_ray) in [
+        ("solve maximize x;", true),
+        ("solve minimize n;", false),
+        ("solve maximize d;", false),
+        ("constraint int_lin_eq([3, -7, 1], [x, n, d], 5); solve maximize x;", true),
+        ("constraint int_lin_eq([3, -7, 1], [x, n, d], 5); solve minimize x;", false),
+        ("constraint int_le(x, y); constraint int_gt(d, y); solve maximize x;", false),
+        ("constraint int_le(x, y); constraint int_gt(d, y); solve minimize x;", true),
+        ("constraint int_le_reif(5, x, b); solve maximize x;", false),
+        ("constraint int_plus(x, n, d); solve maximize x;", false),
+        ("constraint int_times(x, x, d); solve maximize x;", false),
+        ("var 0..5: alias = x; solve maximize x;", false),
+        ("var 0.0..5.0: f; constraint int2float(x, f); solve maximize x;", false),
+    ] {
+        let file = read(&format!("{vars} {items}")).unwrap();
+        let solve = |rays| cp_core::Solver::new(rays).solve().unwrap().solution().is_some();
+        assert_eq!(file.improving_rays().is_some_and(solve), has_ray, "{items}");
+    }
+}
+
+#[test]
+fn reading_can_be_stopped() {
+    let text = format!("array [1..50001] of int: a = [{}0]; solve satisfy;", "0,".repeat(50_000));
+    let (source, asked) = (crate::Source::new("long.fzn", text), std::cell::Cell::new(0));
+    assert!(
+        FlatZinc::read_until(&source, || asked.replace(asked.get() + 1) == 4).unwrap().is_none()
+    );
+    assert!(FlatZinc::read_until(&source, || false).unwrap().is_some());
+}
+
 #[test]
 fn faults_name_their_cause_and_place() {
     for (text, message, place) in [
         ("", "expected a `solve` item", ""),
         ("var 1..3: x; var bool: x;", "declared twice", "x"),
-        ("var 0.5..1.0: x;", "float variables", "var 0.5..1.0"),
+        ("var 0.5..1.0: x; constraint float_le(x, 0.7); solve satisfy;", "float variables", "x"),
+        ("constraint float_div(1.0, 0.0, 1.0); solve satisfy;", "other than 0", "0.0"),
+        (
+            "constraint float_le(1e-30, 1e30); solve satisfy;",
+            "too many digits",
+            "float_le(1e-30, 1e30)",
+        ),
         ("var set of 1..3: s;", "set variables", "var set of 1..3"),
         ("int: n = 9223372036854775808;", "64 bits", "9223372036854775808"),
         ("var {9223372036854775807}: x;", "must lie within", "var {9223372036854775807}"),
@@ -166,7 +311,7 @@ fn faults_name_their_cause_and_place() {
         ("constraint bool_eq(true, 1);", "must be a Boolean", "1"),
         ("constraint int_lin_le([1, 2], [3], 4);", "2 long", "[3]"),
         ("constraint cpkit_table([1, 2], [3]);", "whole rows", "[3]"),
-        ("constraint float_le(0.5, 1.0);", "unknown predicate", "float_le"),
+        ("constraint float_sin(0.5, 1.0);", "unknown predicate", "float_sin"),
         ("constraint int_eq(1, 1) solve satisfy;", "expected `;`", "solve"),
         ("solve satisfy; solve satisfy;", "nothing after", "solve"),
         ("solve :: a(\"b) satisfy;", "closing quote", "\""),
@@ -204,8 +349,8 @@ fn no_mutation_makes_it_panic() {
         (state >> 33) as usize % bound
     };
     let mut accepted = 0;
-    for run in 0..runs {
-        let original = if run % 2 == 0 { SAMPLE } else { &files[below(files.len())] };
+    for _ in 0..runs {
+        let original = [SAMPLE, DECIMALS, NAMED, &files[below(files.len())]][below(4)];
         let mut text = original.as_bytes().to_vec();
         for _ in 0..=below(3) {
             let (at, from) = (below(text.len() + 1), below(SAMPLE.len() - 8));

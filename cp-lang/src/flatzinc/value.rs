@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use cp_core::{BoolVar, Cond, Expr, IntSet, Table, Var};
 
+use super::floats::{Decimal, FloatSet};
+
 #[derive(Clone)]
 pub enum Value {
     Int(i64),
@@ -14,8 +16,10 @@ pub enum Value {
     BoolVar(BoolVar),
     Set(Rc<IntSet>),
     Array(Rc<Array>),
-    /// A float, or a set of them. It may be declared, but nothing can use it.
-    Float,
+    Float(Rc<Decimal>),
+    /// By its position among the float variables.
+    FloatVar(usize),
+    FloatSet(FloatSet),
 }
 
 impl Value {
@@ -25,6 +29,19 @@ impl Value {
             Self::Bool(value) => Some(value.into()),
             _ => None,
         }
+    }
+
+    pub fn decimal(&self) -> Option<Decimal> {
+        match self {
+            Self::Float(number) => Some(**number),
+            &Self::Int(whole) => Some(whole.into()),
+            _ => None,
+        }
+    }
+
+    /// An array's elements, or else the value alone.
+    pub fn elements(&self) -> &[Value] {
+        self.array().map_or(std::slice::from_ref(self), |array| &array.items)
     }
 
     pub fn var(&self) -> Option<Var> {

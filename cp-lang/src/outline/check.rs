@@ -28,14 +28,6 @@ impl<'a> Node<'a> {
         source: &'a Source,
         span: Range<usize>,
         format: Format,
-    ) -> Result<Self, Diagnostic> {
-        Self::parse_until(source, span, format, &Stop::never())
-    }
-
-    pub fn parse_until(
-        source: &'a Source,
-        span: Range<usize>,
-        format: Format,
         stop: &Stop,
     ) -> Result<Self, Diagnostic> {
         let text = &source.text()[..span.end];
@@ -52,14 +44,14 @@ impl<'a> Node<'a> {
     }
 
     /// The value of a source in either format. Its name says whose errors to report.
-    pub fn parse_data(source: &'a Source) -> Result<Self, Diagnostic> {
+    pub fn parse_data(source: &'a Source, stop: &Stop) -> Result<Self, Diagnostic> {
         let formats = match source.name().to_lowercase().ends_with(".json") {
             true => [Format::Json, Format::Ron],
             false => [Format::Ron, Format::Json],
         };
         let [likely, other] =
-            formats.map(|f| move || Self::parse(source, 0..source.text().len(), f));
-        likely().or_else(|fault| other().map_err(|_| fault))
+            formats.map(|f| move || Self::parse(source, 0..source.text().len(), f, stop));
+        likely().or_else(|fault| stop.tick(0).and_then(|()| other()).map_err(|_| fault))
     }
 }
 

@@ -18,12 +18,15 @@ pub enum Output {
     Name(String),
     /// One entry for each index of the axis. The entries of a grid are its rows.
     List(Axis, Vec<Output>),
+    /// The float nearest to the exact value of a float variable in FlatZinc.
+    Float(f64),
 }
 
 impl Serialize for Output {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Int(value) => value.serialize(serializer),
+            Self::Float(value) => value.serialize(serializer),
             Self::Bool(truth) => truth.serialize(serializer),
             Self::Name(label) => label.serialize(serializer),
             Self::List(_, entries) => entries.serialize(serializer),
@@ -36,6 +39,7 @@ impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(value) => value.fmt(f),
+            Self::Float(value) => value.fmt(f),
             Self::Bool(truth) => truth.fmt(f),
             Self::Name(label) => label.fmt(f),
             Self::List(_, entries) => {

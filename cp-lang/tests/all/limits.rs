@@ -124,7 +124,6 @@ fn every_phase_of_loading_can_be_stopped() {
         stating(r#"ForAll("i in 1..50000 where i < 0", Holds("true"))"#),
         model(r#"vars: {"x": Bools("1..50000")}"#),
         list().data("d.json", format!(r#"{{"p": {numbers}}}"#)),
-        list().table("p", "p.csv", "0\n".repeat(50_000)),
     ];
     for (case, loader) in loaders.into_iter().enumerate() {
         let asked = Cell::new(0);
