@@ -5,7 +5,9 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     embed("mznlib", "mznlib.rs")?;
-    embed("../models", "models.rs")
+    // `models` links to the repository's gallery, which `cargo package` copies in. Where Git makes no
+    // links, as by default on Windows, it is a plain file.
+    embed(if Path::new("models").is_dir() { "models" } else { "../models" }, "models.rs")
 }
 
 /// Writes a slice of `(path within the folder, text)`, sorted by path.

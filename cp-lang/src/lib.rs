@@ -20,5 +20,5 @@ pub use loader::Loader;
 pub use program::{Axis, Declaration, Given, Output, Outputs, Program};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/rust-api.md")]
+#[doc = include_str!("../rust-api.md")]
 struct RustApiPage;

@@ -38,3 +38,7 @@ pub use error::Error;
 pub use found::Found;
 pub use problem::Problem;
 pub use report::Report;
+
+#[cfg(doctest)]
+#[doc = include_str!("../workbench.md")]
+struct WorkbenchPage;

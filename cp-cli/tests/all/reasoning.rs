@@ -215,7 +215,7 @@ fn compare_against_names_what_rules_an_extra_solution_out() {
         assert_eq!((exit, &line["extra"]["x"]), (1, &json!(3)));
         Value::from_iter(line["broken"].as_array().unwrap().iter().map(|it| it["name"].clone()))
     };
-    assert_eq!(blamed(r#"vars: {"x": Int("1..2")}"#), json!(["the domain 1..2 of x"]));
+    assert_eq!(blamed(r#"vars: {"x": Int("1..2")}"#), json!(["the domain {1, 2} of x"]));
     let hidden = r#"vars: {"x": Int("1..3"), "y": Int("1..9")}, constraints: [
         Named("above", Holds("y > x")), Named("idle", Holds("y != 9")), Named("low", Holds("y < 4"))]"#;
     assert_eq!(blamed(hidden), json!(["above", "low"]));
