@@ -1,0 +1,9 @@
+// Cargo's runner for tests built for wasm32-unknown-unknown. They get no imports, so no clock, no
+// files and no output: a test that fails traps, and the stack trace names it.
+
+import { readFile } from "node:fs/promises";
+
+Error.stackTraceLimit = 50;
+const { instance } = await WebAssembly.instantiate(await readFile(process.argv[2]));
+process.exitCode = instance.exports.main(0, 0);
+if (process.exitCode === 0) console.log("The tests passed as WebAssembly.");
