@@ -28,7 +28,7 @@ pub mod conflict;
 mod constraints;
 pub mod custom;
 mod engine;
-mod error;
+mod engine_kind;
 pub mod figure;
 mod flat;
 mod graph;
@@ -50,13 +50,13 @@ mod validate;
 pub use batch::{Answer, Answers, Batch, Values};
 pub use bitset::Givens;
 pub use clock::WORK_PER_SECOND;
-pub use error::Error;
+pub use engine_kind::Engine;
 pub use model::{
-    Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Expr, Goal, IntSet,
+    Atom, Automaton, BoolVar, Branch, Cond, Constraint, ConstraintId, Error, Expr, Goal, IntSet,
     MAX_VALUE, MIN_VALUE, Model, Pick, Rectangle, Span, Strength, Table, Task, ValueOrder, Var,
     Vocabulary,
 };
-pub use options::{Engine, Options, SearchMode};
+pub use options::{Options, SearchMode};
 pub use outcome::{Outcome, Progress, Stats, Status};
 pub use solution::Solution;
 pub use solver::Solver;

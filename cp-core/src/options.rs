@@ -1,6 +1,5 @@
 //! How to solve.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -8,33 +7,7 @@ use std::time::Duration;
 use crate::clock::{Clock, IS_BARE_TARGET, Stopwatch, WORK_PER_SECOND};
 use crate::params::Params;
 use crate::stop::Stop;
-use crate::{Strength, Var};
-
-/// The machinery that does the search. All give the same solutions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Engine {
-    /// Chosen from the model's structure and the question asked.
-    #[default]
-    Auto,
-    /// Many search states side by side in a vector, for allDifferent and ≠ over small domains.
-    Bitset,
-    /// Propagation and depth-first search.
-    Plain,
-    /// The same propagators, with clause learning.
-    Learning,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Auto => "auto",
-            Self::Bitset => "bitset",
-            Self::Plain => "plain",
-            Self::Learning => "learning",
-        })
-    }
-}
+use crate::{Engine, Strength, Var};
 
 /// How far to follow the model's own [`Branch`](crate::Branch)es.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -93,9 +93,7 @@ impl Statement {
         const OTHER: &str = "is not allDifferent, ≠ between two variables or a test of one";
         match form {
             Form::All(parts) => parts.iter().try_for_each(|part| self.add(part, scratch)),
-            Form::Holds(condition) => {
-                self.add_condition(condition, scratch, &mut { 64 * FUEL }).ok_or(OTHER)
-            }
+            Form::Holds(condition) => self.add_conjunction(condition, scratch).ok_or(OTHER),
             Form::Global(global) => match &**global {
                 Global::AllDifferent { terms, except } if except.is_empty() => self
                     .add_all_different(terms)
@@ -162,12 +160,20 @@ impl Statement {
         self.domains[0] = 0;
     }
 
-    fn add_condition(&mut self, cond: &Cond, scratch: &mut [i64], fuel: &mut u32) -> Option<()> {
-        *fuel = fuel.checked_sub(1)?;
-        let binary = match cond.0.node() {
-            Some(Node::And(parts)) => {
-                return parts.iter().try_for_each(|part| self.add_condition(part, scratch, fuel));
+    fn add_conjunction(&mut self, cond: &Cond, scratch: &mut [i64]) -> Option<()> {
+        let mut pending = SmallVec::from_buf([cond]);
+        for _ in 0..=64 * FUEL {
+            let Some(cond) = pending.pop() else { return Some(()) };
+            match cond.0.node() {
+                Some(Node::And(parts)) => pending.extend(parts.iter().rev()),
+                _ => self.add_condition(cond, scratch)?,
             }
+        }
+        None
+    }
+
+    fn add_condition(&mut self, cond: &Cond, scratch: &mut [i64]) -> Option<()> {
+        let binary = match cond.0.node() {
             Some(Node::Compare(Comparison::Unequal, a, b)) => self.add_difference(a, b),
             Some(Node::Not(inner)) => match inner.0.node() {
                 Some(Node::Compare(Comparison::Equal, a, b)) => self.add_difference(a, b),
@@ -184,10 +190,14 @@ impl Statement {
             (Some(Node::Abs(inner)), Some(gap @ 0..)) => Some((inner.clone(), gap)),
             _ => None,
         };
-        if let Some((inner, gap)) = distance(a, b).or_else(|| distance(b, a)) {
-            self.add_difference(&inner, &gap.into())?;
-            return self.add_difference(&inner, &(-gap).into());
-        }
+        let Some((inner, gap)) = distance(a, b).or_else(|| distance(b, a)) else {
+            return self.add_linear_difference(a, b);
+        };
+        self.add_linear_difference(&inner, &gap.into())?;
+        self.add_linear_difference(&inner, &(-gap).into())
+    }
+
+    fn add_linear_difference(&mut self, a: &Expr, b: &Expr) -> Option<()> {
         let mut sum = Linear::default();
         sum.add(1, a, &mut { FUEL })?;
         sum.add(-1, b, &mut { FUEL })?;

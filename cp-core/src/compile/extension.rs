@@ -6,8 +6,7 @@
 //! the places of spare ones.
 
 use super::{Settings, compile};
-use crate::flat::{Flat, Image, Linear, Part, Posted, Primitive};
-use crate::kernel::{Atom, Signed, VarId, View};
+use crate::flat::{Atom, Flat, Image, Linear, Part, Posted, Primitive, Signed, VarId, View};
 use crate::{Branch, Cond, ConstraintId, Error, Expr, Goal, IntSet, Model};
 
 /// Each time that the spare variables run out, there are this many more, and a quarter of all.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::expr::{Expr, list};
 use crate::custom::Brancher;
 
 /// Which unfixed variable to branch on next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Pick {
     /// The first in the branch's list.
@@ -32,7 +34,7 @@ pub enum Pick {
 }
 
 /// What to try first for the chosen variable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ValueOrder {
     /// Its least value.

@@ -2,6 +2,8 @@
 //!
 //! Every solution passes through here before anyone sees it. This shares no code with the engines.
 
+use std::collections::BTreeMap;
+
 use super::constraint::{Form, Global};
 use super::eval::{Evaluator, NoValue, Value, exact, false_if_undefined};
 use super::{ConstraintId, Expr, IntSet, Model, Rectangle, Task};
@@ -43,10 +45,6 @@ impl Model {
 /// The half-open interval that a task or a side of a rectangle covers.
 type Extent = (i128, i128);
 
-fn overlap(a: Extent, b: Extent) -> bool {
-    a.0.max(b.0) < a.1.min(b.1)
-}
-
 /// The position of `value` in a list of `len` things numbered from `first`.
 fn position(value: i128, first: i64, len: usize) -> Option<usize> {
     usize::try_from(value.saturating_sub(first.into())).ok().filter(|&at| at < len)
@@ -86,9 +84,10 @@ impl<'a> Evaluator<'a> {
                 f.len() == g.len() && forth.iter().enumerate().all(|(i, &j)| back[j] == i)
             }
             Global::Cardinality { terms, counts } => {
-                let values = self.values(terms)?;
-                let occurrences =
-                    |v: i64| values.iter().filter(|&&x| x == v.into()).count() as i128;
+                let mut values = self.values(terms)?;
+                values.sort_unstable();
+                let below = |limit: i128| values.partition_point(|&x| x < limit) as i128;
+                let occurrences = |v: i64| below(i128::from(v) + 1) - below(v.into());
                 counts.iter().try_fold(true, |ok, (value, count)| {
                     Ok(ok && self.value(count)? == occurrences(*value))
                 })?
@@ -119,8 +118,11 @@ impl<'a> Evaluator<'a> {
                 propagator.holds(&values.collect::<Value<Vec<i64>>>()?)
             }
             Global::ValuePrecedence { chain, terms } => {
-                let values = self.values(terms)?;
-                let first = |v: i64| values.iter().position(|&x| x == v.into());
+                let mut firsts = BTreeMap::new();
+                for (at, value) in self.values(terms)?.into_iter().enumerate() {
+                    firsts.entry(value).or_insert(at);
+                }
+                let first = |v: i64| firsts.get(&i128::from(v));
                 chain.windows(2).all(|pair| {
                     first(pair[1])
                         .is_none_or(|late| first(pair[0]).is_some_and(|early| early < late))
@@ -163,14 +165,25 @@ impl<'a> Evaluator<'a> {
         Ok(peak)
     }
 
+    /// Sweeps from left to right. The rectangles under the sweep line must lie one above another.
     fn apart(&mut self, rectangles: &'a [Rectangle]) -> Value<bool> {
-        let mut placed: Vec<(Extent, Extent)> = Vec::new();
+        let mut edges = Vec::new();
         for Rectangle { x, y, width, height } in rectangles {
             let (x, y) = (self.extent(x, width)?, self.extent(y, height)?);
-            if placed.iter().any(|other| overlap(x, other.0) && overlap(y, other.1)) {
-                return Ok(false);
+            if x.0 < x.1 && y.0 < y.1 {
+                edges.extend([(x.0, true, y), (x.1, false, y)]);
             }
-            placed.push((x, y));
+        }
+        edges.sort_unstable(); // At equal places, right edges come before left ones.
+        let mut tops = BTreeMap::new();
+        for (_, is_left_edge, (bottom, top)) in edges {
+            if !is_left_edge {
+                tops.remove(&bottom);
+            } else if tops.range(..top).next_back().is_some_and(|(_, &other)| other > bottom) {
+                return Ok(false);
+            } else {
+                tops.insert(bottom, top);
+            }
         }
         Ok(true)
     }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::expr::list;
-use super::{Automaton, BoolVar, Cond, Expr, IntSet, Rectangle, Table, Task};
+use super::{Automaton, BoolVar, Cond, DEEPEST_RECURSION, Expr, IntSet, Rectangle, Table, Task};
 
 /// How hard a constraint propagates. It never changes the solutions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Strength {
     /// Act when a variable becomes fixed (forward checking).
@@ -46,6 +48,8 @@ pub struct Constraint {
     pub(crate) form: Form,
     name: Option<Box<str>>,
     span: Option<Span>,
+    /// How deep the form nests, which is kept shallow enough to recurse into.
+    depth: u8,
 }
 
 #[derive(Clone, Debug)]
@@ -125,7 +129,20 @@ pub(crate) enum Global {
 
 impl Constraint {
     pub(super) fn of(form: Form) -> Self {
-        Self { form, name: None, span: None }
+        Self { form, name: None, span: None, depth: 0 }
+    }
+
+    /// Puts one more form around its own.
+    fn wrapped(self, wrap: impl FnOnce(Box<Form>) -> Form) -> Self {
+        Self { form: wrap(Box::new(self.form)), ..self }.deepened()
+    }
+
+    fn deepened(self) -> Self {
+        if usize::from(self.depth) < DEEPEST_RECURSION {
+            Self { depth: self.depth + 1, ..self }
+        } else {
+            Self { form: self.form.shallow(), depth: Form::SHALLOW_DEPTH, ..self }
+        }
     }
 
     pub(crate) fn global(global: Global) -> Self {
@@ -134,7 +151,13 @@ impl Constraint {
 
     /// Each of the parts holds. The whole counts as one constraint, without the parts' names.
     pub fn all(parts: impl IntoIterator<Item = impl Into<Constraint>>) -> Self {
-        Self::of(Form::All(parts.into_iter().map(|part| part.into().form).collect()))
+        let mut depth = 0;
+        let forms = parts.into_iter().map(Into::into).map(|part| {
+            depth = part.depth.max(depth);
+            part.form
+        });
+        let all = Self::of(Form::All(forms.collect()));
+        Self { depth, ..all }.deepened()
     }
 
     /// No two terms are equal.
@@ -268,12 +291,12 @@ impl Constraint {
 
     /// Required only where the condition holds.
     pub fn only_if(self, condition: impl Into<Cond>) -> Self {
-        Self { form: Form::If(condition.into(), Box::new(self.form)), ..self }
+        self.wrapped(|inner| Form::If(condition.into(), inner))
     }
 
     /// Sets how hard it propagates, in the parts that do not already say.
     pub fn strength(self, strength: Strength) -> Self {
-        Self { form: Form::Strength(strength, Box::new(self.form)), ..self }
+        self.wrapped(|inner| Form::Strength(strength, inner))
     }
 
     /// Names it, for explanations and traces.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::expr::{Axis, Comparison, Node, Term};
-use super::{Cond, Expr};
+use super::{Cond, DEEPEST_RECURSION, Expr};
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,12 +42,13 @@ pub(crate) struct Evaluator<'a> {
     values: &'a [i64],
     /// The values of shared nodes, without which a deep shared expression takes exponential time.
     shared: FxHashMap<*const Node, Value>,
+    depth: usize,
 }
 
 impl<'a> Evaluator<'a> {
     /// Takes one value for each of the model's variables.
     pub fn new(values: &'a [i64]) -> Self {
-        Self { values, shared: FxHashMap::default() }
+        Self { values, shared: FxHashMap::default(), depth: 0 }
     }
 
     #[inline]
@@ -55,7 +56,9 @@ impl<'a> Evaluator<'a> {
         match &expr.0 {
             Term::Const(value) => Ok(i128::from(*value)),
             Term::Var(var) => Ok(i128::from(self.values[var.index()])),
-            Term::Node(node) if Arc::strong_count(node) == 1 => self.node(node),
+            Term::Node(node) if Arc::strong_count(node) == 1 && self.depth < DEEPEST_RECURSION => {
+                self.nested(node)
+            }
             Term::Node(node) => self.shared_node(node),
         }
     }
@@ -76,8 +79,22 @@ impl<'a> Evaluator<'a> {
         if let Some(&known) = self.shared.get(&Arc::as_ptr(node)) {
             return known;
         }
-        let value = self.node(node);
+        if self.depth >= DEEPEST_RECURSION {
+            for below in node.descendants(|node| self.shared.contains_key(&node)) {
+                let below = below.node().expect("a descendant is a node");
+                let value = self.node(below);
+                self.shared.insert(below, value);
+            }
+        }
+        let value = self.nested(node);
         self.shared.insert(Arc::as_ptr(node), value);
+        value
+    }
+
+    fn nested(&mut self, node: &'a Node) -> Value {
+        self.depth += 1;
+        let value = self.node(node);
+        self.depth -= 1;
         value
     }
 

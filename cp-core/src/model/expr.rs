@@ -32,7 +32,7 @@ impl From<BoolVar> for Var {
 #[derive(Clone, Debug)]
 pub struct Expr(pub(crate) Term);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Term {
     Const(i64),
     Var(Var),

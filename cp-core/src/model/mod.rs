@@ -5,7 +5,9 @@ mod branch;
 pub(crate) mod check;
 mod cond;
 pub(crate) mod constraint;
+mod deep;
 mod display;
+mod error;
 pub(crate) mod eval;
 pub(crate) mod expr;
 mod inspect;
@@ -15,6 +17,7 @@ mod parts;
 #[cfg(test)]
 pub(crate) mod samples;
 mod scope;
+mod stored;
 
 use std::sync::Arc;
 
@@ -23,7 +26,9 @@ pub(crate) use atom::Relation;
 pub use branch::{Branch, Pick, ValueOrder};
 pub use cond::Cond;
 pub use constraint::{Constraint, Span, Strength};
+pub(crate) use deep::DEEPEST_RECURSION;
 pub use display::Vocabulary;
+pub use error::Error;
 pub use expr::{BoolVar, Expr, Var};
 pub use int_set::IntSet;
 pub use parts::{Automaton, Rectangle, Table, Task};
@@ -67,6 +72,21 @@ impl Goal {
 }
 
 /// A problem. Solving never changes it, and a clone shares its storage until one of them changes.
+///
+/// It can be stored or sent in any [serde](https://serde.rs) format, and every later release reads
+/// what this one writes. Writing fails if it has a [custom](crate::custom) propagator or brancher,
+/// and reading if it is malformed or of a later format.
+///
+/// ```
+/// use cp_core::{Model, Solver};
+///
+/// let mut model = Model::new();
+/// let x = model.int(1..=9);
+/// model.post((x * x).at_most(30));
+/// let copy: Model = serde_json::from_str(&serde_json::to_string(&model)?)?;
+/// assert_eq!(Solver::new(&copy).count()?.solutions(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Model(Arc<Contents>);
 

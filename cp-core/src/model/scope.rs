@@ -27,34 +27,13 @@ fn vars_of(mut pending: Vec<&Expr>) -> Vec<Var> {
     while let Some(expr) = pending.pop() {
         match &expr.0 {
             Term::Var(var) => vars.push(*var),
-            Term::Node(node) if seen.insert(&**node) => push_operands(node, &mut pending),
+            Term::Node(node) if seen.insert(&**node) => node.push_operands(&mut pending),
             _ => {}
         }
     }
     vars.sort_unstable();
     vars.dedup();
     vars
-}
-
-fn push_operands<'a>(node: &'a Node, out: &mut Vec<&'a Expr>) {
-    match node {
-        Node::Sum { terms, .. } => out.extend(terms.iter().map(|(_, term)| term)),
-        Node::Times(a, b)
-        | Node::Div(a, b)
-        | Node::Mod(a, b)
-        | Node::Pow(a, b)
-        | Node::Compare(_, a, b) => out.extend([a, b]),
-        Node::Abs(a) | Node::Member(a, _) | Node::Defined(a) => out.push(a),
-        Node::Min(terms) | Node::Max(terms) | Node::DistinctValues(terms) => out.extend(terms),
-        Node::Element { array, axes } => {
-            out.extend(array.iter().chain(axes.iter().map(|axis| &axis.index)));
-        }
-        Node::IfThenElse(test, then, otherwise) => out.extend([&test.0, then, otherwise]),
-        Node::Not(inner) => out.push(&inner.0),
-        Node::And(parts) | Node::Or(parts) | Node::Odd(parts) => {
-            out.extend(parts.iter().map(|part| &part.0));
-        }
-    }
 }
 
 fn push_terms<'a>(form: &'a Form, out: &mut Vec<&'a Expr>) {

@@ -1,5 +1,8 @@
 //! The integration tests, in one program so that they link once.
 
 mod creeping;
+mod deep;
+mod layers;
 mod random;
 mod search;
+mod stored;

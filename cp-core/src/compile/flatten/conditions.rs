@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::terms::Value;
 use super::{Flattener, is_shared, sole_node};
 use crate::compile::Step;
@@ -19,17 +21,30 @@ fn is_operation(expr: &Expr) -> bool {
 impl Flattener<'_> {
     /// Posts a condition that holds in every solution.
     pub(super) fn require(&mut self, condition: &Expr) -> Step {
+        let mut pending: SmallVec<[_; 4]> = smallvec![condition];
+        while let Some(condition) = pending.pop() {
+            match &condition.0 {
+                Term::Node(node)
+                    if is_shared(node) && !self.seen.insert((Arc::as_ptr(node).cast(), 0)) => {}
+                _ => match condition.node() {
+                    Some(Node::And(parts)) => {
+                        pending.extend(parts.iter().rev().map(|part| &part.0))
+                    }
+                    _ => self.require_one(condition)?,
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn require_one(&mut self, condition: &Expr) -> Step {
         let Term::Node(node) = &condition.0 else {
             let formula = self.formula(condition)?;
             self.out.enforce(Atom::TRUE, formula);
             return Ok(());
         };
-        if is_shared(node) && !self.seen.insert((Arc::as_ptr(node).cast(), 0)) {
-            return Ok(());
-        }
         self.nested(|this| {
             let formula = match &**node {
-                Node::And(parts) => return parts.iter().try_for_each(|part| this.require(&part.0)),
                 Node::Compare(Comparison::Equal, a, b) if this.are_conditions(a, b) => {
                     return this.require_same_truth(a, b);
                 }
@@ -72,7 +87,9 @@ impl Flattener<'_> {
                 let atom = View::from(self.var(*var)?).differs_from(0);
                 Ok(Formula::Atom(self.out.domains.simplify(atom)))
             }
-            Term::Node(node) if is_shared(node) => self.shared_condition(node).map(Formula::Atom),
+            Term::Node(node) if is_shared(node) || self.is_deep() => {
+                self.shared_condition(node).map(Formula::Atom)
+            }
             Term::Node(node) => self.closed_condition(node),
         }
     }
@@ -89,6 +106,7 @@ impl Flattener<'_> {
         if let Some(&known) = self.conditions.get(&Arc::as_ptr(node)) {
             return Ok(known);
         }
+        self.compile_operands(node)?;
         let formula = self.closed_condition(node)?;
         let atom = self.out.atom(formula);
         self.conditions.insert(Arc::as_ptr(node), atom);

@@ -4,6 +4,7 @@
 //! The nearest condition around the term takes that list in.
 
 mod conditions;
+mod deep;
 mod globals;
 mod lookup;
 mod terms;
@@ -21,9 +22,6 @@ use crate::model::constraint::Form;
 use crate::model::expr::{Node, Term};
 use crate::{ConstraintId, Error, Expr, Goal, IntSet, Model, Var};
 
-/// Deeper nesting is refused, since compiling and checking both recurse.
-const MAX_DEPTH: usize = 500;
-
 struct Flattener<'a> {
     out: Builder<'a>,
     var_count: usize,
@@ -39,6 +37,8 @@ struct Flattener<'a> {
     /// By the array's address and its rows' length; `None` if it is not all constants.
     matrices: FxHashMap<(*const [Expr], usize), Option<Matrix>>,
     depth: usize,
+    /// The deep nodes that could overflow, which matters only if something uses them.
+    overflowing: FxHashSet<*const Node>,
     pace: Pace<'a>,
     overflow: Option<Error>,
 }
@@ -65,6 +65,7 @@ pub(super) fn flatten(
         seen: FxHashSet::default(),
         matrices: FxHashMap::default(),
         depth: 0,
+        overflowing: FxHashSet::default(),
         pace: Pace { stop: &settings.stop, work: 0 },
         overflow: None,
     };
@@ -157,41 +158,39 @@ impl Flattener<'_> {
 
     /// Posts `guard → form`.
     fn form(&mut self, guard: Atom, form: &Form) -> Step {
-        self.nested(|this| match form {
-            Form::Holds(condition) if guard == Atom::TRUE => this.require(&condition.0),
+        self.pace.spend(4)?;
+        match form {
+            Form::Holds(condition) if guard == Atom::TRUE => self.require(&condition.0),
             Form::Holds(condition) => {
-                let formula = this.formula(&condition.0)?;
-                this.out.enforce(guard, formula);
+                let formula = self.formula(&condition.0)?;
+                self.out.enforce(guard, formula);
                 Ok(())
             }
-            Form::All(parts) => parts.iter().try_for_each(|part| this.form(guard, part)),
+            Form::All(parts) => parts.iter().try_for_each(|part| self.form(guard, part)),
             Form::If(condition, inner) => {
-                let both = Formula::all([Formula::Atom(guard), this.formula(&condition.0)?]);
-                let guard = this.out.atom(both);
-                if guard == Atom::FALSE { Ok(()) } else { this.form(guard, inner) }
+                let both = Formula::all([Formula::Atom(guard), self.formula(&condition.0)?]);
+                let guard = self.out.atom(both);
+                if guard == Atom::FALSE { Ok(()) } else { self.form(guard, inner) }
             }
             Form::Strength(strength, inner) => {
-                let outer = this.out.strength.replace(*strength);
-                let posted = this.form(guard, inner);
-                this.out.settle();
-                this.out.strength = outer;
+                let outer = self.out.strength.replace(*strength);
+                let posted = self.form(guard, inner);
+                self.out.settle();
+                self.out.strength = outer;
                 posted
             }
             Form::Global(global) => {
-                let mark = this.defined.len();
-                this.in_context(guard == Atom::TRUE, |this| this.global(guard, global))?;
-                let defined = this.take_defined(mark);
-                this.out.enforce(guard, defined);
+                let mark = self.defined.len();
+                self.in_context(guard == Atom::TRUE, |this| this.global(guard, global))?;
+                let defined = self.take_defined(mark);
+                self.out.enforce(guard, defined);
                 Ok(())
             }
-        })
+        }
     }
 
     fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         self.pace.spend(4)?;
-        if self.depth > MAX_DEPTH {
-            return Err(Halt::Invalid(format!("expressions nest more than {MAX_DEPTH} deep")));
-        }
         self.depth += 1;
         let result = step(self);
         self.depth -= 1;

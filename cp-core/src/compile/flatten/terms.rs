@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Flattener, is_shared};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Flattener, is_shared, sole_node};
 use crate::compile::Step;
 use crate::compile::formula::Formula;
 use crate::compile::operation::Operation;
@@ -60,7 +62,11 @@ impl Flattener<'_> {
                 let atom = self.exact_atom(expr)?;
                 sum.add(weight, &self.out.truth(atom)?.into())
             }
-            Term::Node(node) if is_shared(node) => sum.add(weight, &self.shared(node)?),
+            Term::Node(node)
+                if is_shared(node) || (self.is_deep() && !matches!(**node, Node::Sum { .. })) =>
+            {
+                sum.add(weight, &self.shared(node)?)
+            }
             Term::Node(node) => self.gather_node(weight, node, sum),
         }
     }
@@ -71,9 +77,20 @@ impl Flattener<'_> {
                 let value = this.value(node)?;
                 return sum.add(weight, &this.named(value)?);
             };
-            this.pace.spend(terms.len())?;
-            for (inner, term) in terms {
-                this.gather(exact(weight.checked_mul((*inner).into()))?, term, sum)?;
+            let mut open: SmallVec<[_; 2]> = smallvec![(weight, terms.iter())];
+            while let Some((outer, terms)) = open.last_mut() {
+                let Some((inner, term)) = terms.next() else {
+                    open.pop();
+                    continue;
+                };
+                this.pace.spend(1)?;
+                let weight = exact(outer.checked_mul((*inner).into()))?;
+                if let Some(Node::Sum { terms, constant }) = sole_node(term) {
+                    sum.add_constant(weight, (*constant).into())?;
+                    open.push((weight, terms.iter()));
+                } else {
+                    this.gather(weight, term, sum)?;
+                }
             }
             sum.add_constant(weight, (*constant).into())
         })
@@ -94,6 +111,7 @@ impl Flattener<'_> {
             }
             Some(known) => known,
             None => {
+                self.compile_operands(node)?;
                 let (mark, mut sum) = (self.defined.len(), Sum::default());
                 self.gather_node(1, node, &mut sum)?;
                 let defined = self.take_defined(mark);

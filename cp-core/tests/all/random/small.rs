@@ -30,6 +30,11 @@ pub fn try_seed(seed: u64) -> Verdict {
     } else {
         add_constraints(&mut maker)
     }
+    examine(maker)
+}
+
+/// Gives the model some advice, and asks about it first without goals and then with some.
+pub fn examine(mut maker: Maker) -> Verdict {
     while maker.rng.chance(0.25) {
         maker.add_branch();
     }
@@ -41,11 +46,33 @@ pub fn try_seed(seed: u64) -> Verdict {
         _ => check_list(solver, &maker.rows, &outputs),
     })?;
     add_goals(&mut maker, true);
+    if maker.rows.len().is_multiple_of(3) {
+        store_and_restore(&mut maker.model)?;
+    }
     ask(&mut maker, |maker, solver| match maker.rng.below(6) {
         0 => (0..2).try_for_each(|_| check_assumptions(maker, solver)),
         1 => check_improvements(maker, solver),
         _ => check_best(maker, solver, &[]),
     })
+}
+
+/// The copy must print as the model does, and then stands in for it.
+fn store_and_restore(model: &mut cp_core::Model) -> Verdict {
+    let copy = match serde_json::to_string(model) {
+        Ok(text) => {
+            serde_json::from_str(&text).map_err(|fault| Trouble::Fault(fault.to_string()))?
+        }
+        Err(fault) => {
+            return same("why it is not stored", fault.to_string().contains("custom"), true);
+        }
+    };
+    let original = std::mem::replace(model, copy);
+    // The checking build reshapes nested constraints whenever it builds them.
+    same(
+        "the copy",
+        cfg!(feature = "audit") || format!("{model:?}") == format!("{original:?}"),
+        true,
+    )
 }
 
 /// A few kinds of constraint, many times each, meet one another more often than all kinds would.
@@ -118,7 +145,7 @@ pub fn add_goals(maker: &mut Maker, may_name: bool) {
     }
 }
 
-fn ask(maker: &mut Maker, question: impl Fn(&mut Maker, &mut Solver) -> Verdict) -> Verdict {
+pub fn ask(maker: &mut Maker, question: impl Fn(&mut Maker, &mut Solver) -> Verdict) -> Verdict {
     for engine in [Engine::Plain, Engine::Learning, Engine::Auto, Engine::Bitset] {
         let options = maker.options(engine).time_limit(PATIENCE).failure_limit(MOST_FAILURES);
         let mut solver = Solver::with_options(&maker.model, options.clone());
@@ -205,7 +232,7 @@ pub fn check_outcome(maker: &Maker, outcome: &Outcome, assumptions: &[Atom]) -> 
     )
 }
 
-fn check_best(maker: &Maker, solver: &mut Solver, assumptions: &[Atom]) -> Verdict {
+pub fn check_best(maker: &Maker, solver: &mut Solver, assumptions: &[Atom]) -> Verdict {
     let outcome =
         if assumptions.is_empty() { solver.solve() } else { solver.solve_assuming(assumptions) };
     check_outcome(maker, &finished(outcome)?, assumptions)
