@@ -1,5 +1,7 @@
 //! A directed graph, and its strongly connected components.
 
+use fixedbitset::FixedBitSet;
+
 /// Edges grouped by the node that they leave. Each carries a label.
 pub(crate) struct Graph<L> {
     starts: Vec<u32>,
@@ -26,6 +28,18 @@ impl<L: Copy + Default> Graph<L> {
 
     pub fn edges(&self, node: u32) -> &[(u32, L)] {
         &self.edges[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    /// The nodes that some path from this one leads to, itself included.
+    pub fn reachable(&self, from: u32) -> FixedBitSet {
+        let (mut reached, mut pending) =
+            (FixedBitSet::with_capacity(self.starts.len() - 1), vec![from]);
+        reached.insert(from as usize);
+        while let Some(node) = pending.pop() {
+            let next = self.edges(node).iter().map(|edge| edge.0);
+            pending.extend(next.filter(|&next| !reached.put(next as usize)));
+        }
+        reached
     }
 
     /// For each node, one node of its component, by Tarjan's algorithm without recursion.

@@ -1,11 +1,17 @@
-//! From a compiled model to a kernel: which clauses, edges and propagators stand for each primitive.
+//! From a compiled model to a kernel, with a folder for each family of constraints.
+//!
+//! A family's `mod.rs` chooses the clauses, edges and propagators that stand for its primitives. It
+//! counts their size first, and takes a compact form where they would be too many. Each propagator
+//! has a file: meaning, rule, subscriptions, pruning, explanation, test.
 
 mod all_different;
 mod arithmetic;
+mod bin_packing;
+mod cardinality;
 mod circuit;
 mod common;
-mod counting;
 mod custom;
+mod distinct_values;
 mod element;
 mod extensional;
 #[cfg(test)]
@@ -15,9 +21,13 @@ mod linear;
 mod logic;
 mod ordering;
 mod scheduling;
+mod xor;
+
+use std::cell::Cell;
 
 pub(crate) use custom::decide as custom_decision;
 
+use self::common::backoff::{Backoff, Redundant};
 use crate::flat::{Flat, Posted, Primitive};
 use crate::kernel::{Atom, Context, Kernel, Mode, Propagator, TrailedInt, View};
 use crate::stop::Stop;
@@ -33,19 +43,38 @@ pub(crate) fn build(flat: &Flat, mode: Mode, learns: bool, stop: &Stop) -> Optio
     for domain in &flat.domains {
         kernel.add_var(domain);
     }
+    let deadline = Deadline { stop, has_passed: Cell::new(false) };
+    let mut post = Poster {
+        deadline: Some(&deadline),
+        may_strengthen: flat.is_presolved,
+        ..Poster::new(&mut kernel)
+    };
     for (done, Posted { primitive, guard, strength, origin }) in flat.constraints.iter().enumerate()
     {
         let is_small = matches!(primitive, Primitive::Clause(_) | Primitive::LinearLe(_));
-        if (!is_small || done % 256 == 0) && stop.is_due() {
+        if (!is_small || done % 256 == 0) && post.is_stopped() {
             return None;
         }
-        let (guard, strength, origin) = (*guard, *strength, *origin);
         // A trace tells these from the clauses that the search adds.
-        let origin = origin.or(Some(ConstraintId::OF_NO_CONSTRAINT));
-        Poster { kernel: &mut kernel, guard, strength, origin }.primitive(primitive);
+        post.origin = origin.or(Some(ConstraintId::OF_NO_CONSTRAINT));
+        (post.guard, post.strength) = (*guard, *strength);
+        post.primitive(primitive);
     }
-    Some(kernel)
+    if flat.is_presolved {
+        (post.guard, post.strength, post.origin) = (Atom::TRUE, None, None);
+        post.parity_systems(flat);
+    }
+    (!deadline.has_passed.get()).then_some(kernel)
 }
+
+/// Remembers that it has passed, so that a half-posted constraint is never taken for a whole one.
+struct Deadline<'a> {
+    stop: &'a Stop,
+    has_passed: Cell<bool>,
+}
+
+/// Beyond this [size](Kernel::size), about 750 MB, every further constraint takes its compact form.
+const LARGEST_KERNEL: u64 = 5_000_000;
 
 /// Adds the pieces of one constraint. Each piece is required only where the guard holds.
 pub(crate) struct Poster<'a> {
@@ -53,6 +82,10 @@ pub(crate) struct Poster<'a> {
     guard: Atom,
     strength: Option<Strength>,
     origin: Option<ConstraintId>,
+    /// Whether to add redundant propagators unasked. They change the domains that a dynamic order
+    /// looks at, so a search of the constraints as written does without.
+    may_strengthen: bool,
+    deadline: Option<&'a Deadline<'a>>,
 }
 
 /// A poster shows the domains as they stand at the root.
@@ -67,12 +100,13 @@ impl std::ops::Deref for Poster<'_> {
 impl<'a> Poster<'a> {
     /// For constraints that the search adds of its own.
     pub fn new(kernel: &'a mut Kernel) -> Self {
-        Self { kernel, guard: Atom::TRUE, strength: None, origin: None }
+        let (strength, origin, deadline) = (None, None, None);
+        Self { kernel, guard: Atom::TRUE, strength, origin, may_strengthen: false, deadline }
     }
 
     #[cfg(test)]
     pub fn for_test(kernel: &'a mut Kernel, guard: Atom, strength: Option<Strength>) -> Self {
-        Self { kernel, guard, strength, origin: None }
+        Self { guard, strength, may_strengthen: true, ..Self::new(kernel) }
     }
 
     pub fn primitive(&mut self, primitive: &Primitive) {
@@ -121,6 +155,34 @@ impl<'a> Poster<'a> {
         self.kernel.learns
     }
 
+    /// Whether the kernel is being given up, so that a long piece of posting may return at once.
+    fn is_stopped(&self) -> bool {
+        self.deadline.is_some_and(|Deadline { stop, has_passed }| {
+            has_passed.set(has_passed.get() || stop.is_due());
+            has_passed.get()
+        })
+    }
+
+    /// Whether to post a form with this many literals, when `most` is its own limit. The checking
+    /// build has room for few, so that tiny models meet the compact forms too.
+    fn has_room_for(&self, literals: u64, most: u64) -> bool {
+        let most = if cfg!(feature = "audit") { 8 } else { most };
+        literals <= most && (literals <= 1024 || self.kernel.size() + literals <= LARGEST_KERNEL)
+    }
+
+    /// Posts a redundant propagator, if the strength asks for one or leaves the choice open.
+    fn strengthen<P: Redundant + 'static>(&mut self, make: impl FnOnce(&mut Self) -> P) {
+        let inner = match self.strength {
+            Some(Strength::Domain) => make(self),
+            None if self.may_strengthen => make(self),
+            _ => return,
+        };
+        match self.strength {
+            Some(_) => self.propagator(Backoff::never(inner)),
+            None => self.propagator(Backoff::new(inner)),
+        }
+    }
+
     pub fn is_guarded(&self) -> bool {
         !self.is_true(self.guard)
     }
@@ -137,7 +199,7 @@ impl<'a> Poster<'a> {
     }
 
     fn with_guard(&mut self, guard: Atom) -> Poster<'_> {
-        Poster { kernel: self.kernel, guard, strength: self.strength, origin: self.origin }
+        Poster { kernel: self.kernel, guard, ..*self }
     }
 
     /// A helper variable. The domain must not be empty.

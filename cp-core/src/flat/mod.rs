@@ -33,6 +33,10 @@ pub(crate) struct Flat {
     pub outputs: Vec<Image>,
     /// By `VarId`, if asked for: the model's variable or the expression that each stands for.
     pub meanings: Vec<Option<Expr>>,
+    /// Presolve has run, so nobody expects the constraints to propagate just as they were written.
+    pub is_presolved: bool,
+    /// Only some best solution is wanted, and no constraint will be added.
+    pub may_drop_solutions: bool,
     /// A limit cut the compilation short, and nothing else here has any meaning.
     pub interrupted: bool,
     /// Recomputes the variables that presolve removed or loosened.

@@ -46,6 +46,9 @@ const WORK_BETWEEN_CHECKS: u64 = 20_000;
 /// A trail this long comes from bounds that creep, and would soon fill the memory.
 const LONGEST_TRAIL: usize = 4_000_000;
 
+/// The atoms of reasons that were given at once. One run over a large constraint can list billions.
+const MOST_STORED_ATOMS: usize = 16_000_000;
+
 #[derive(Debug)]
 pub(crate) struct Context {
     pub(super) domains: Domains,
@@ -230,6 +233,11 @@ impl Context {
         }
         if self.mode == Mode::Teaching {
             self.notes.push(Note { at: self.trail.end(), propagator: self.running, rule });
+        }
+        if self.trail.stored.len() > MOST_STORED_ATOMS {
+            // Propagation now ends in this halt whatever happens, so nobody asks for the reason.
+            (self.halt, self.next_check) = (Some(Halt::TrailFull), 0);
+            return Reason::Decision;
         }
         let start = self.trail.stored.len() as u32;
         if let Some(cue) = why.record(&self.domains, &mut self.trail.stored) {

@@ -151,7 +151,10 @@ impl Domains {
         };
         match self.layouts[view.var().index()].holes {
             Holes::None => bounds,
-            Holes::Bits(_) => self.values(view).collect(),
+            Holes::Bits(_) => {
+                let words = (self.min(view)..=self.max(view)).step_by(64);
+                IntSet::from_ranges(words.flat_map(|first| runs(self.mask(view, first), first)))
+            }
             Holes::Sparse(at) => {
                 let Sparse { declared, removed } = &self.sparse[at as usize];
                 let own = self.lower(view.var().plus())..=self.upper(view.var().plus());
@@ -330,6 +333,16 @@ impl Sparse {
             value = signed.orient(member) + 1;
         }
     }
+}
+
+/// The runs of set bits, as ranges of values in which bit 0 stands for `first`.
+fn runs(mut word: u64, first: i64) -> impl Iterator<Item = std::ops::RangeInclusive<i64>> {
+    std::iter::from_fn(move || {
+        let start = (word != 0).then(|| word.trailing_zeros())?;
+        let last = start + (word >> start).trailing_ones() - 1;
+        word &= !(u64::MAX >> (63 - last));
+        Some(first + i64::from(start)..=first + i64::from(last))
+    })
 }
 
 /// The set bits from `low` to `high`, both included.

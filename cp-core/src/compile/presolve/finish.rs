@@ -11,7 +11,7 @@ use crate::flat::{Atom, Flat, Image, Part, Posted, Primitive, Recovery, Undo, Va
 impl Presolver<'_> {
     pub(super) fn finish(mut self) -> Flat {
         let is_kept = self.kept_vars();
-        let Self { mut flat, domains, mut constraints, undos, .. } = self;
+        let Self { mut flat, domains, mut constraints, undos, settings, .. } = self;
         let vars = (0..domains.len() as u32).map(VarId);
         let default = |var: VarId| domains[var].next_from(0).unwrap_or(domains.max(var));
         let defaults: Vec<i64> = vars.clone().map(default).collect();
@@ -51,7 +51,8 @@ impl Presolver<'_> {
         }
         let domains = domains.into_sets().into_iter().zip(is_kept);
         let domains = domains.filter_map(|(domain, is_kept)| is_kept.then_some(domain)).collect();
-        Flat { domains, constraints, ..flat }
+        let may_drop_solutions = !settings.keep_all_solutions;
+        Flat { domains, constraints, is_presolved: true, may_drop_solutions, ..flat }
     }
 
     /// By `VarId`: whether the search must give it a value.

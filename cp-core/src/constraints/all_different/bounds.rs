@@ -1,8 +1,19 @@
-//! allDifferent on bounds. If `k` terms lie within an interval of `k` values, a *Hall interval*,
-//! they use it up, and every other term's bounds must move out of it.
+//! allDifferent on bounds, after López-Ortiz, Quimper, Tromp and van Beek (2003), with bitsets for
+//! their union-find. If `k` terms lie within an interval of `k` values, a *Hall interval*, they use
+//! it up, and every other term's bounds must move out of it.
 //!
-//! Think of values as buckets. Taking the terms by ascending maximum, give each the first free bucket
-//! from its minimum on. A full row of buckets that ends at the current maximum is a Hall interval.
+//! Each value is a bucket for one term. Taking the terms by ascending maximum, give each the first
+//! free bucket from its minimum on. A full row that ends at the current maximum is a Hall interval.
+//!
+//! ```
+//! use cp_core::{Constraint, Model, Options, Strength, trace};
+//! let mut model = Model::new();
+//! let terms = [model.int(1..=2), model.int(1..=2), model.int(1..=4)];
+//! model.post(Constraint::all_different(terms).strength(Strength::Bounds));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[2], (3..=4).into());
+//! # Ok::<(), cp_core::Error>(())
+//! ```
 
 use crate::kernel::{Atom, Context, Priority, Propagation, Propagator, Rule, Subscriptions, View};
 
@@ -176,4 +187,23 @@ impl Bits {
             from += count;
         }
     }
+}
+
+#[test]
+fn hall_intervals_span_words() {
+    use super::tests::all_different;
+    use crate::IntSet;
+    use crate::constraints::harness;
+    harness::check(|case| {
+        let free = [0, case.between(60, 66), 68, 69];
+        let mut terms: Vec<_> = (0..70).filter(|v| !free.contains(v)).map(View::constant).collect();
+        terms.extend([case.var([1, 61, 63, 68]), case.var([62, 64, 66, 69]), case.fresh(67..=70)]);
+        all_different(terms, IntSet::default())
+    });
+}
+
+#[test]
+fn agrees_with_its_meaning_and_is_bounds_consistent() {
+    use crate::constraints::harness::Consistency;
+    super::tests::check_consistency(crate::Strength::Bounds, Consistency::Bounds);
 }

@@ -1,9 +1,19 @@
-//! allDifferent on every value. If `k` terms have only `k` values between them, a *Hall set*, they
-//! use those values up, and no other term can have one.
+//! allDifferent on every value, by Régin's algorithm (1994). If `k` terms have only `k` values
+//! between them, a *Hall set*, they use those values up, and no other term can have one.
 //!
 //! Keep a *matching*: a different value for each term. Let a term *lead to* the owners of its other
 //! values. A group of terms that leads to nobody else, and to no free value, is a Hall set.
 //! Forward checking runs beside this, and first, so fixed terms need no thought here.
+//!
+//! ```
+//! use cp_core::{Constraint, Model, Options, Strength, trace};
+//! let mut model = Model::new();
+//! let terms = [model.int([1, 3]), model.int([1, 3]), model.int(1..=4)];
+//! model.post(Constraint::all_different(terms).strength(Strength::Domain));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[2], [2, 4].into());
+//! # Ok::<(), cp_core::Error>(())
+//! ```
 
 use super::matching::Matching;
 use crate::IntSet;
@@ -221,4 +231,10 @@ impl Propagator for AllDifferentDomain {
     fn is_idempotent(&self) -> bool {
         are_independent(self.terms.iter().copied())
     }
+}
+
+#[test]
+fn agrees_with_its_meaning_and_is_domain_consistent() {
+    use crate::constraints::harness::Consistency;
+    super::tests::check_consistency(crate::Strength::Domain, Consistency::Domain);
 }

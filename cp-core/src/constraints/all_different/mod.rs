@@ -2,11 +2,13 @@
 
 mod bounds;
 mod domain;
+mod lookahead;
 mod matching;
 mod value;
 
 use self::bounds::AllDifferentBounds;
 use self::domain::AllDifferentDomain;
+use self::lookahead::AllDifferentLookahead;
 use self::value::AllDifferentValue;
 use crate::constraints::Poster;
 use crate::kernel::View;
@@ -17,6 +19,9 @@ pub(super) const MOST_LITERALS: u64 = 250_000;
 /// A list up to this long always keeps its propagator, whose steps have names in a trace.
 const SHORT: u64 = 9;
 const MOST_PAIRS: u64 = 30_000;
+/// Forward checking removes up to half this many values on the way to a solution, each an event
+/// on the trail. The checking build allows few, so that tiny models meet the compact form.
+const MOST_REMOVALS: u64 = if cfg!(feature = "audit") { 20 } else { 20_000_000 };
 
 impl Poster<'_> {
     pub fn all_different(&mut self, terms: &[View], except: &IntSet) {
@@ -25,6 +30,13 @@ impl Poster<'_> {
         }
         let values = self.union(terms);
         let except = except.intersection(&values);
+        if self.is_too_large_to_forward_check(terms) {
+            if except.is_empty() && values.size() < terms.len() as u64 {
+                self.clause([]);
+            }
+            let propagator = AllDifferentLookahead::new(self, terms, &except);
+            return self.propagator(propagator);
+        }
         let is_small = self.total_size(terms) <= MOST_LITERALS;
         if is_small {
             terms.iter().for_each(|&term| self.name_values(term));
@@ -51,6 +63,10 @@ impl Poster<'_> {
         }
     }
 
+    pub(super) fn is_too_large_to_forward_check(&self, terms: &[View]) -> bool {
+        self.pair_count(terms.iter().copied(), &(1..=terms.len() as i64).into()) > MOST_REMOVALS
+    }
+
     /// Long permutations with few candidates for each value learn faster from binary clauses.
     fn forward_checking(&mut self, terms: &[View], values: &IntSet, except: &IntSet) {
         let count = terms.len() as u64;
@@ -73,7 +89,10 @@ mod tests {
     use crate::kernel::View;
     use crate::{IntSet, MAX_VALUE, Strength};
 
-    fn all_different(terms: Vec<View>, except: IntSet) -> (Primitive, impl Fn(&Values) -> bool) {
+    pub(super) fn all_different(
+        terms: Vec<View>,
+        except: IntSet,
+    ) -> (Primitive, impl Fn(&Values) -> bool) {
         (
             Primitive::AllDifferent { terms: terms.clone(), except: except.clone() },
             move |v: &Values| {
@@ -94,6 +113,22 @@ mod tests {
         (0..count).map(|_| term(case, first..=last)).collect()
     }
 
+    pub(super) fn check_consistency(strength: Strength, consistency: Consistency) {
+        harness::check(|case| {
+            case.claim(strength, consistency);
+            all_different(crowd(case, Case::fresh), IntSet::default())
+        });
+    }
+
+    /// Checks one propagator, or a few that `post` adds, against the whole constraint.
+    pub(super) fn check_propagator(post: fn(&mut crate::constraints::Poster, &[View])) {
+        harness::check(|case| {
+            let terms = crowd(case, Case::view_in);
+            let meaning = all_different(terms.clone(), IntSet::default()).1;
+            (move |poster: &mut crate::constraints::Poster| post(poster, &terms), meaning)
+        });
+    }
+
     #[test]
     fn agrees_with_its_meaning() {
         harness::check(|case| {
@@ -111,32 +146,5 @@ mod tests {
             terms.extend((0..4).map(|_| case.view_in(0..=3)));
             all_different(terms, IntSet::default())
         });
-    }
-
-    #[test]
-    fn hall_intervals_span_words() {
-        harness::check(|case| {
-            let free = [0, case.between(60, 66), 68, 69];
-            let mut terms: Vec<_> =
-                (0..70).filter(|v| !free.contains(v)).map(View::constant).collect();
-            terms.extend([
-                case.var([1, 61, 63, 68]),
-                case.var([62, 64, 66, 69]),
-                case.fresh(67..=70),
-            ]);
-            all_different(terms, IntSet::default())
-        });
-    }
-
-    #[test]
-    fn reaches_the_consistency_that_it_claims() {
-        for (strength, consistency) in
-            [(Strength::Bounds, Consistency::Bounds), (Strength::Domain, Consistency::Domain)]
-        {
-            harness::check(|case| {
-                case.claim(strength, consistency);
-                all_different(crowd(case, Case::fresh), IntSet::default())
-            });
-        }
     }
 }

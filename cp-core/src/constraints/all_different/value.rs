@@ -1,11 +1,12 @@
 //! allDifferent by forward checking: a value that one term has taken is gone for the others.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver, Strength};
+//! use cp_core::{Constraint, Model, Options, Strength, trace};
 //! let mut model = Model::new();
-//! let (x, y) = (model.int(2..=2), model.int(1..=2));
+//! let (x, y) = (model.int(2..=2), model.int(1..=3));
 //! model.post(Constraint::all_different([x, y]).strength(Strength::Value));
-//! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| s[y]), Some(1));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[1], [1, 3].into());
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -67,4 +68,12 @@ impl Propagator for AllDifferentValue {
     fn is_idempotent(&self) -> bool {
         true
     }
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    super::tests::check_propagator(|post, terms| {
+        let propagator = AllDifferentValue::new(post, terms, &IntSet::default());
+        post.propagator(propagator);
+    });
 }

@@ -57,3 +57,9 @@ fn narrow(a: View, b: View, quotient: View, cx: &mut Context) -> Propagation {
     }
     Ok(())
 }
+
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::flat::Primitive;
+    super::tests::check(|a, b, result| Primitive::Div { a, b, result }, i128::checked_div);
+}

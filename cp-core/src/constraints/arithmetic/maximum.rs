@@ -1,12 +1,14 @@
 //! `result ≤ max(terms)`: some term reaches the result. Edges keep each term at or below it.
 //!
 //! ```
-//! use cp_core::{Expr, Model, Solver};
+//! use cp_core::{Expr, Model, Options, trace};
 //! let mut model = Model::new();
-//! let (x, y) = (model.int(1..=4), model.int(1..=9));
-//! model.post(Expr::max([x, y]).at_least(6));
-//! model.minimize(y);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [6]); // Only y can reach 6.
+//! let (x, y, z) = (model.int(1..=4), model.int(1..=9), model.int(1..=5));
+//! let greatest = model.int(1..=9);
+//! model.post(Expr::max([x, y, z]).equals(greatest));
+//! model.post((greatest + z).at_least(11));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[1], (6..=9).into()); // Only y can reach 6.
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -74,4 +76,17 @@ impl Propagator for Maximum {
     fn priority(&self) -> Priority {
         if self.terms.len() <= 3 { Priority::Constant } else { Priority::Linear }
     }
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::constraints::harness::{self, Values};
+    use crate::flat::Primitive;
+    harness::check(|case| {
+        let result = case.wild_view();
+        let terms: Vec<_> = (0..=case.up_to(3)).map(|_| case.wild_view()).collect();
+        (Primitive::Max { terms: terms.clone(), result }, move |v: &Values| {
+            terms.iter().map(|&term| v.of(term)).max() == Some(v.of(result))
+        })
+    });
 }

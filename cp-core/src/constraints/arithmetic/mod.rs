@@ -121,9 +121,8 @@ mod tests {
     use crate::constraints::harness::{self, Values};
     use crate::flat::Primitive;
     use crate::kernel::View;
-    use crate::model::eval::power;
 
-    fn check(
+    pub(super) fn check(
         primitive: fn(View, View, View) -> Primitive,
         meaning: fn(i128, i128) -> Option<i128>,
     ) {
@@ -137,38 +136,12 @@ mod tests {
     }
 
     #[test]
-    fn times_agrees_with_its_meaning() {
-        check(|a, b, result| Primitive::Times { a, b, result }, i128::checked_mul);
-    }
-
-    #[test]
-    fn division_agrees_with_its_meaning() {
-        check(|a, b, result| Primitive::Div { a, b, result }, i128::checked_div);
-    }
-
-    #[test]
     fn remainder_agrees_with_its_meaning() {
         check(|a, b, result| Primitive::Mod { a, b, result }, i128::checked_rem);
     }
 
     #[test]
-    fn power_agrees_with_its_meaning() {
-        check(|a, b, result| Primitive::Pow { a, b, result }, |a, b| power(a, b).ok());
-    }
-
-    #[test]
     fn absolute_value_agrees_with_its_meaning() {
         check(|a, _, result| Primitive::Abs { a, result }, |a, _| a.checked_abs());
-    }
-
-    #[test]
-    fn maximum_agrees_with_its_meaning() {
-        harness::check(|case| {
-            let result = case.wild_view();
-            let terms: Vec<_> = (0..=case.up_to(3)).map(|_| case.wild_view()).collect();
-            (Primitive::Max { terms: terms.clone(), result }, move |v: &Values| {
-                terms.iter().map(|&term| v.of(term)).max() == Some(v.of(result))
-            })
-        });
     }
 }

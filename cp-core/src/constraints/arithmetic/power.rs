@@ -82,3 +82,9 @@ impl Propagator for Power {
         Priority::Constant
     }
 }
+
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::flat::Primitive;
+    super::tests::check(|a, b, result| Primitive::Pow { a, b, result }, |a, b| power(a, b).ok());
+}

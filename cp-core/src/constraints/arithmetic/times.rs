@@ -1,12 +1,12 @@
 //! `a · b = result`, on bounds. Products of two bounds fit in 128 bits.
 //!
 //! ```
-//! use cp_core::{Model, Solver};
+//! use cp_core::{Model, Options, trace};
 //! let mut model = Model::new();
 //! let (x, y) = (model.int(-9..=9), model.int(2..=9));
 //! model.post((x * y).at_least(-15));
-//! model.minimize(x);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [-7]);
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[0], (-7..=9).into());
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -97,4 +97,10 @@ fn raise_mixed(a: View, b: View, result: View, cx: &mut Context) -> Propagation 
         }
     }
     Ok(())
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::flat::Primitive;
+    super::tests::check(|a, b, result| Primitive::Times { a, b, result }, i128::checked_mul);
 }

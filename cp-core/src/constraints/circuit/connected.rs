@@ -117,3 +117,30 @@ impl Redundant for Connected {
         Ok(pruned | self.cut_off(root, false, cx)?)
     }
 }
+
+/// Alone, on a permutation, it allows exactly the single tours.
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::constraints::Poster;
+    use crate::constraints::common::backoff::Backoff;
+    use crate::constraints::harness::{self, Values};
+    harness::check(|case| {
+        let next: Vec<_> = (0..5).map(|_| case.fresh(0..=4)).collect();
+        let posted = next.clone();
+        (
+            move |post: &mut Poster| {
+                post.all_different(&posted, &crate::IntSet::default());
+                post.propagator(Backoff::never(Connected::new(&posted)));
+            },
+            move |v: &Values| {
+                let next: Vec<_> = next.iter().map(|&next| v.of(next) as usize).collect();
+                let visited = || (0..next.len()).filter(|&node| next[node] != node);
+                let walk = |from: usize| {
+                    std::iter::successors(Some(next[from]), |&at| Some(next[at])).take(5)
+                };
+                (0..next.len()).all(|node| next.contains(&node))
+                    && visited().all(|a| visited().all(|b| walk(a).any(|at| at == b)))
+            },
+        )
+    });
+}

@@ -10,6 +10,9 @@ use crate::constraints::Poster;
 use crate::constraints::common::backoff::Backoff;
 use crate::kernel::View;
 
+/// The check of connectivity keeps a bit for each pair of nodes, and a reason may name most pairs.
+const MOST_CONNECTED: usize = 3000;
+
 impl Poster<'_> {
     pub(super) fn circuit(&mut self, next: &[View], partial: bool) {
         for (node, &to) in next.iter().enumerate() {
@@ -23,6 +26,8 @@ impl Poster<'_> {
         // With fewer nodes there cannot be two cycles.
         if next.len() >= 4 {
             self.propagator(Circuit::new(next));
+        }
+        if (4..=MOST_CONNECTED).contains(&next.len()) {
             self.propagator(Backoff::new(Connected::new(next)));
         }
     }

@@ -1,15 +1,17 @@
+//! Caseau and Laburthe's no-cycle rule (1997), explained as in Francis and Stuckey (2014).
+//!
 //! Following `next` leads round one tour of all the nodes that are not their own successor.
 //!
 //! The arcs chosen so far form paths. A path may not close while a node that has to be visited lies
 //! off it. Posting keeps the successors in range and all different.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver};
+//! use cp_core::{Constraint, Model, Options, trace};
 //! let mut model = Model::new();
-//! let next = [model.int(1..=1), model.int(0..=2), model.int(0..=2)];
+//! let next = [model.int(1..=1), model.int(0..=3), model.int(0..=3), model.int(0..=3)];
 //! model.post(Constraint::circuit(next, 0));
-//! model.minimize(next[1]);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [2]); // 0 → 1 → 0 would leave out 2.
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[1], (2..=3).into()); // 0 → 1 → 0 would leave out the others.
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 

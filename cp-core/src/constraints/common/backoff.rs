@@ -21,6 +21,7 @@ pub(crate) struct Backoff<P> {
     /// The fruitless work that no success has yet made up for.
     debt: u64,
     runs_to_skip: u64,
+    may_skip: bool,
 }
 
 /// Each time that the debt grows by this much, one more run in a row is skipped.
@@ -31,7 +32,12 @@ const PRUNING_WORTH: u64 = 3;
 
 impl<P> Backoff<P> {
     pub fn new(inner: P) -> Self {
-        Self { inner, debt: 0, runs_to_skip: 0 }
+        Self { inner, debt: 0, runs_to_skip: 0, may_skip: true }
+    }
+
+    /// Runs it every time.
+    pub fn never(inner: P) -> Self {
+        Self { may_skip: false, ..Self::new(inner) }
     }
 }
 
@@ -41,7 +47,7 @@ impl<P: Redundant> Propagator for Backoff<P> {
     }
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
-        if self.runs_to_skip > 0 && cx.trail.level() > 0 {
+        if self.may_skip && self.runs_to_skip > 0 && cx.trail.level() > 0 {
             self.runs_to_skip -= 1;
             return Ok(());
         }

@@ -1,9 +1,11 @@
 //! Small things that several propagators need.
 
 pub(super) mod backoff;
+pub(super) mod loads;
 pub(super) mod log;
+pub(super) mod open_terms;
 pub(super) mod sparse_set;
-mod values;
+pub(super) mod values;
 
 use crate::kernel::{VarId, View};
 

@@ -7,6 +7,10 @@ use crate::kernel::View;
 /// A gap with up to this many values is removed value by value. A wider one is jumped by a clause.
 const NARROW_GAP: u64 = 64;
 
+/// A constraint that counts names up to this many pairs of a term and a value, at about 200 bytes
+/// each. Beyond that it takes its compact form.
+pub(in crate::constraints) const MOST_PAIRS: u64 = 2_000_000;
+
 impl Poster<'_> {
     /// Every value that one of the terms has.
     pub fn union(&self, terms: &[View]) -> IntSet {
@@ -16,6 +20,25 @@ impl Poster<'_> {
 
     pub fn total_size(&self, terms: &[View]) -> u64 {
         terms.iter().map(|&term| self.size(term)).fold(0, u64::saturating_add)
+    }
+
+    /// How many pairs of a term and one of these values are possible.
+    pub fn pair_count(&self, terms: impl Iterator<Item = View>, values: &IntSet) -> u64 {
+        let size = values.size();
+        terms.map(|term| self.size(term).min(size)).fold(0, u64::saturating_add)
+    }
+
+    /// For each of the values, which ascend: the positions of the terms that can take it.
+    pub fn takers(&self, terms: impl Iterator<Item = View>, values: &[i64]) -> Vec<Vec<usize>> {
+        let mut takers = vec![Vec::new(); values.len()];
+        for (i, term) in terms.enumerate() {
+            for range in self.members(term).ranges() {
+                let first = values.partition_point(|value| value < range.start());
+                let last = values.partition_point(|value| value <= range.end());
+                takers[first..last].iter_mut().for_each(|takers| takers.push(i));
+            }
+        }
+        takers
     }
 
     /// The term takes one of these values.

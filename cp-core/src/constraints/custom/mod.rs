@@ -30,6 +30,31 @@ impl Poster<'_> {
         };
         self.propagator(propagator);
     }
+
+    /// The last resort for a constraint too large for any propagator: test it once all is fixed.
+    pub(super) fn check_only(
+        &mut self,
+        terms: &[View],
+        holds: impl Fn(&[i64]) -> bool + Send + Sync + 'static,
+    ) {
+        self.custom(terms, Arc::new(CheckOnly(holds)));
+    }
+}
+
+struct CheckOnly<F>(F);
+
+impl<F: Fn(&[i64]) -> bool + Send + Sync + 'static> custom::Propagator for CheckOnly<F> {
+    fn holds(&self, values: &[i64]) -> bool {
+        self.0(values)
+    }
+
+    fn propagate(&self, _: &mut Pruner) -> Result<(), custom::Conflict> {
+        Ok(())
+    }
+
+    fn subscribe(&self, _term: usize) -> Wake {
+        Wake::OnFix
+    }
 }
 
 struct Custom {

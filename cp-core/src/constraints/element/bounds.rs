@@ -2,11 +2,12 @@
 //! within the array.
 //!
 //! ```
-//! use cp_core::{Expr, Model, Solver};
+//! use cp_core::{Constraint, Expr, Model, Options, Strength, trace};
 //! let mut model = Model::new();
 //! let (i, x, y) = (model.int(0..=1), model.int(1..=4), model.int(1..=9));
-//! model.post(Expr::element([x, y], i).at_least(6));
-//! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| s[i]), Some(1));
+//! model.post(Constraint::from(Expr::element([x, y], i).at_least(6)).strength(Strength::Bounds));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!((&domains[0], &domains[2]), (&[1].into(), &(6..=9).into()));
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -146,4 +147,18 @@ impl Propagator for ElementBounds {
             });
         }
     }
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    crate::constraints::harness::check(|case| {
+        let (index, result) = (case.var(0..=2), case.wild_view());
+        let entries: Vec<_> = (0..3).map(|at| (at, case.wild_view())).collect();
+        let meaning = super::tests::element(index, entries.iter().map(|e| e.1).collect(), result).1;
+        let post = move |post: &mut Poster| {
+            let propagator = ElementBounds::new(post, index, &entries, result);
+            post.propagator(propagator);
+        };
+        (post, meaning)
+    });
 }

@@ -123,3 +123,20 @@ impl Propagator for ElementDomain {
         }
     }
 }
+
+#[test]
+fn agrees_with_its_meaning_and_is_domain_consistent() {
+    use super::tests::element;
+    use crate::Strength;
+    use crate::constraints::harness::{self, Consistency};
+    harness::check(|case| {
+        case.claim(Strength::Domain, Consistency::Domain);
+        let (index, result) = (case.fresh(-1..=4), case.fresh(-2..=4));
+        let is_constant = case.rng.chance(0.5);
+        let entry = |_| match is_constant {
+            true => View::constant(case.between(-2, 4)),
+            false => case.fresh(-3..=5),
+        };
+        element(index, (0..4).map(entry).collect(), result)
+    });
+}

@@ -55,12 +55,11 @@ impl Poster<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::Strength;
-    use crate::constraints::harness::{self, Consistency, Values};
+    use crate::constraints::harness::{self, Values};
     use crate::flat::Primitive;
     use crate::kernel::View;
 
-    fn element(
+    pub(super) fn element(
         index: View,
         array: Vec<View>,
         result: View,
@@ -77,20 +76,6 @@ mod tests {
             let index = if case.rng.chance(0.8) { case.view_in(-1..=4) } else { case.wild_view() };
             let result = case.wild_view();
             element(index, (0..case.up_to(4)).map(|_| case.wild_view()).collect(), result)
-        });
-    }
-
-    #[test]
-    fn is_domain_consistent_on_request() {
-        harness::check(|case| {
-            case.claim(Strength::Domain, Consistency::Domain);
-            let (index, result) = (case.fresh(-1..=4), case.fresh(-2..=4));
-            let is_constant = case.rng.chance(0.5);
-            let entry = |_| match is_constant {
-                true => View::constant(case.between(-2, 4)),
-                false => case.fresh(-3..=5),
-            };
-            element(index, (0..4).map(entry).collect(), result)
         });
     }
 }

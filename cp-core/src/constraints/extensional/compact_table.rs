@@ -1,12 +1,16 @@
+//! Compact-Table (Demeulenaere and others, 2016).
+//!
 //! The terms spell one of a table's rows. A bit for each row says whether it is still possible,
 //! and a value stays while one of its rows does. Posting keeps each term to its column's values.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver, Table};
+//! use cp_core::{Constraint, Model, Options, Table, trace};
 //! let mut model = Model::new();
-//! let (x, y, z) = (model.int(2..=9), model.int(1..=9), model.int(1..=9));
+//! let (x, y, z) = (model.int(1..=9), model.int(1..=9), model.int(1..=9));
 //! model.post(Constraint::allowed([x, y, z], &Table::new([[1, 2, 3], [4, 5, 6]])));
-//! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| s[z]), Some(6));
+//! model.post(x.at_least(2));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[2], [6].into());
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -169,4 +173,13 @@ impl Propagator for CompactTable {
     fn is_idempotent(&self) -> bool {
         are_independent(self.columns.iter().map(|column| column.term))
     }
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    super::tests::check_rows(|post, terms, rows| {
+        let columns = (0..terms.len()).map(|at| rows.iter().map(|row| row[at]).collect());
+        let propagator = CompactTable::new(post, terms, &columns.collect::<Vec<_>>(), rows);
+        post.propagator(propagator);
+    });
 }

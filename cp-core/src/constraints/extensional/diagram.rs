@@ -1,4 +1,5 @@
-//! Decision diagrams: a layer of steps for each term, so that the paths spell the solutions.
+//! Reduced multi-valued decision diagrams (MDDs): a layer of edges for each term, so that the
+//! paths spell the solutions.
 
 use rustc_hash::FxHashMap;
 
@@ -23,45 +24,57 @@ pub(crate) struct Diagram {
     pub widths: Vec<usize>,
 }
 
+pub(crate) struct TooLarge;
+
 impl Diagram {
     /// The words that the automaton accepts and the terms can spell, unless there are none.
-    pub fn of_automaton(automaton: &Automaton, terms: &[View], domains: &Domains) -> Option<Self> {
+    /// It gives up once it has made more than `most` edges.
+    pub fn of_automaton(
+        automaton: &Automaton,
+        terms: &[View],
+        domains: &Domains,
+        most: usize,
+    ) -> Result<Option<Self>, TooLarge> {
+        // A transition that a term rules out costs a fraction of one that becomes an edge.
+        const LOOKS_PER_EDGE: usize = 16;
+        let mut budget = most * LOOKS_PER_EDGE;
         let (mut states, mut layers) = (vec![automaton.start], Vec::new());
         for &term in terms {
             let (mut nodes, mut next_states) = (FxHashMap::default(), Vec::new());
-            let mut steps = Vec::new();
+            let mut edges = Vec::new();
             for (from, &state) in (0..).zip(&states) {
                 let first = automaton.transitions.partition_point(|t| t.0 < state);
                 let exits = automaton.transitions[first..].iter().take_while(|t| t.0 == state);
+                let (looks, before) = (exits.clone().count(), edges.len());
                 for &(_, value, next) in exits.filter(|t| domains.contains(term, t.1)) {
                     let to = *nodes.entry(next).or_insert_with(|| {
                         next_states.push(next);
                         next_states.len() as u32 - 1
                     });
-                    steps.push(Edge { from, to, value });
+                    edges.push(Edge { from, to, value });
                 }
+                let cost = looks + LOOKS_PER_EDGE * (edges.len() - before);
+                budget = budget.checked_sub(cost).ok_or(TooLarge)?;
             }
-            layers.push(steps);
+            layers.push(edges);
             states = next_states;
         }
-        Self::reduce(
-            layers,
-            states.iter().map(|&s| automaton.accept.contains(s).then_some(0)).collect(),
-        )
+        let ends = states.iter().map(|&state| automaton.accept.contains(state).then_some(0));
+        Ok(Self::reduce(layers, ends.collect()))
     }
 
     /// The rows, which are sorted and different, unless there are none.
     pub fn of_rows(rows: &[&[i64]]) -> Option<Self> {
         let (mut nodes, mut layers) = (vec![0; rows.len()], Vec::new());
         for column in 0..rows.first()?.len() {
-            let mut steps: Vec<Edge> = Vec::new();
+            let mut edges: Vec<Edge> = Vec::new();
             for (row, node) in rows.iter().zip(&mut nodes) {
-                if steps.last().is_none_or(|step| (step.from, step.value) != (*node, row[column])) {
-                    steps.push(Edge { from: *node, to: steps.len() as u32, value: row[column] });
+                if edges.last().is_none_or(|edge| (edge.from, edge.value) != (*node, row[column])) {
+                    edges.push(Edge { from: *node, to: edges.len() as u32, value: row[column] });
                 }
-                *node = steps.len() as u32 - 1;
+                *node = edges.len() as u32 - 1;
             }
-            layers.push(steps);
+            layers.push(edges);
         }
         Self::reduce(layers, vec![Some(0); rows.len()])
     }
@@ -71,9 +84,9 @@ impl Diagram {
         let mut widths = vec![1; layers.len() + 1];
         for (layer, width) in layers.iter_mut().zip(&mut widths).rev() {
             let (mut futures, mut kept) = (FxHashMap::default(), Vec::new());
-            let mut earlier = vec![None; layer.last().map_or(0, |step| step.from as usize + 1)];
+            let mut earlier = vec![None; layer.last().map_or(0, |edge| edge.from as usize + 1)];
             for exits in layer.chunk_by(|a, b| a.from == b.from) {
-                let live = |step: &Edge| Some(((*merged.get(step.to as usize)?)?, step.value));
+                let live = |edge: &Edge| Some(((*merged.get(edge.to as usize)?)?, edge.value));
                 let future: Vec<_> = exits.iter().filter_map(live).collect();
                 if !future.is_empty() {
                     let from = futures.len() as u32;
@@ -90,7 +103,7 @@ impl Diagram {
         (*merged.first()?).map(|_| Self { layers, widths })
     }
 
-    /// A layer's steps, grouped by the two nodes that they join.
+    /// A layer's edges, grouped by the two nodes that they join.
     pub fn arcs(&self, layer: usize) -> impl Iterator<Item = &[Edge]> {
         self.layers[layer].chunk_by(|a, b| (a.from, a.to) == (b.from, b.to))
     }
@@ -100,7 +113,7 @@ impl Diagram {
     }
 
     pub fn values(&self, layer: usize) -> IntSet {
-        self.layers[layer].iter().map(|step| step.value).collect()
+        self.layers[layer].iter().map(|edge| edge.value).collect()
     }
 }
 
@@ -120,8 +133,8 @@ impl Poster<'_> {
                 let atoms = self.always().exits(from, term, &values, exits);
                 for (arc, atom) in exits.iter().zip(atoms) {
                     entries[arc[0].to as usize].push(atom);
-                    for step in *arc {
-                        supports[values.partition_point(|&value| value < step.value)].push(atom);
+                    for edge in *arc {
+                        supports[values.partition_point(|&value| value < edge.value)].push(atom);
                     }
                 }
             }
@@ -141,17 +154,17 @@ impl Poster<'_> {
         for arc in arcs {
             let atom = match arc {
                 _ if arcs.len() == 1 => from,
-                [step] if self.is_true(from) => term.equals(step.value),
+                [edge] if self.is_true(from) => term.equals(edge.value),
                 _ => self.new_bool(),
             };
             self.clause([!atom, from]);
             if arc.len() > 1 && values.len() - arc.len() <= 2 {
-                for &value in values.iter().filter(|&&v| arc.iter().all(|step| step.value != v)) {
+                for &value in values.iter().filter(|&&v| arc.iter().all(|edge| edge.value != v)) {
                     self.clause([!atom, term.differs_from(value)]);
                 }
             }
             if arc.len() < values.len() {
-                self.clause(arc.iter().map(|step| term.equals(step.value)).chain([!atom]));
+                self.clause(arc.iter().map(|edge| term.equals(edge.value)).chain([!atom]));
             }
             atoms.push(atom);
         }

@@ -1,13 +1,17 @@
+//! Pesant's layered graph (2004), explained as in Gange, Stuckey and Szymanek (2011).
+//!
 //! The terms spell a path through a decision diagram, such as an automaton unrolled over them. A
 //! value stays while a whole path goes through it. Posting keeps each term to its layer's values.
 //!
 //! ```
-//! use cp_core::{Automaton, Constraint, Model, Solver};
+//! use cp_core::{Automaton, Constraint, Model, Options, trace};
 //! let mut model = Model::new();
-//! let bits = [model.int(1..=1), model.int(0..=1), model.int(0..=1)];
+//! let bits = model.ints(3, 0..=1);
 //! let never_two_ones = Automaton::new(0, [(0, 0, 0), (0, 1, 1), (1, 0, 0)], [0, 1]);
-//! model.post(Constraint::regular(bits, &never_two_ones));
-//! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| s[bits[1]]), Some(0));
+//! model.post(Constraint::regular(&bits, &never_two_ones));
+//! model.post(bits[0].equals(1));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[1], [0].into());
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -197,4 +201,27 @@ impl Propagator for LayeredGraph {
     fn is_idempotent(&self) -> bool {
         are_independent(self.layers.iter().map(|layer| layer.term))
     }
+}
+
+#[test]
+fn nodes_and_values_span_words() {
+    use crate::Automaton;
+    use crate::constraints::harness::{self, Values};
+    use crate::flat::Primitive;
+    harness::check(|case| {
+        let (x, y, shift) = (case.var(0..=65), case.var(0..=65), case.between(0, 65));
+        let steps = |x| [(-1, x, x), (x, (x + shift) % 66, -2)];
+        let automaton = Automaton::new(-1, (0..66).flat_map(steps), [-2]);
+        (Primitive::Regular { terms: vec![x, y], automaton }, move |v: &Values| {
+            (v.of(x) + i128::from(shift)) % 66 == v.of(y)
+        })
+    });
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    super::tests::check_rows(|post, terms, rows| {
+        let propagator = LayeredGraph::new(post, terms, &Diagram::of_rows(rows).unwrap());
+        post.propagator(propagator);
+    });
 }

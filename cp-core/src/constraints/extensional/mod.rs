@@ -1,9 +1,11 @@
 //! Posting the constraints that list their solutions: tables and automata.
 
+mod automaton;
 mod compact_table;
 mod diagram;
 mod layered_graph;
 
+use self::automaton::StateSets;
 use self::compact_table::CompactTable;
 use self::diagram::Diagram;
 use self::layered_graph::LayeredGraph;
@@ -13,6 +15,8 @@ use crate::{Automaton, Strength, Table};
 
 /// Under learning, a diagram with up to this many arcs becomes clauses.
 const MOST_ENCODED_ARCS: usize = 50_000;
+/// An automaton is unrolled into a diagram of up to this many edges, at about 50 bytes each.
+const MOST_UNROLLED_EDGES: u64 = 1_500_000;
 /// A compact table keeps a bit for each pair of a row and a value, up to this many.
 const MOST_TABLE_BITS: u64 = 1 << 28;
 
@@ -27,7 +31,20 @@ impl Poster<'_> {
     }
 
     pub(super) fn regular(&mut self, terms: &[View], automaton: &Automaton) {
-        self.diagram(terms, Diagram::of_automaton(automaton, terms, self));
+        let most =
+            if self.has_room_for(MOST_UNROLLED_EDGES, u64::MAX) { MOST_UNROLLED_EDGES } else { 16 };
+        if let Ok(diagram) = Diagram::of_automaton(automaton, terms, self, most as usize) {
+            self.diagram(terms, diagram);
+        } else if let Some(propagator) = StateSets::new(self, terms, automaton) {
+            self.propagator(propagator);
+        } else {
+            let automaton = automaton.clone();
+            self.check_only(terms, move |values| {
+                let end =
+                    values.iter().try_fold(automaton.start, |state, &v| automaton.step(state, v));
+                end.is_some_and(|state| automaton.accept.contains(state))
+            });
+        }
     }
 
     fn allow(&mut self, terms: &[View], rows: &[&[i64]]) {
@@ -98,7 +115,10 @@ mod tests {
     use crate::kernel::View;
     use crate::{Automaton, IntSet, Strength, Table};
 
-    fn table(case: &mut Case, terms: Vec<View>) -> (Primitive, impl Fn(&Values) -> bool + use<>) {
+    pub(super) fn table(
+        case: &mut Case,
+        terms: Vec<View>,
+    ) -> (Primitive, impl Fn(&Values) -> bool + use<>) {
         let (count, allowed) = ([2, 10, 200][case.up_to(2)], case.rng.chance(0.7));
         let rows: Vec<Vec<i64>> = (0..case.up_to(count))
             .map(|_| terms.iter().map(|&x| case.member(x) + case.between(0, 9) / 9).collect())
@@ -111,7 +131,10 @@ mod tests {
         )
     }
 
-    fn regular(case: &mut Case, terms: Vec<View>) -> (Primitive, impl Fn(&Values) -> bool + use<>) {
+    pub(super) fn regular(
+        case: &mut Case,
+        terms: Vec<View>,
+    ) -> (Primitive, impl Fn(&Values) -> bool + use<>) {
         let (last, mut transitions) = (case.between(0, 4), Vec::new());
         let alphabet: IntSet = terms.iter().map(|&x| case.member(x)).chain(-1..=2).collect();
         for (state, value) in (0..=last).flat_map(|s| alphabet.iter().map(move |v| (s, v))) {
@@ -130,14 +153,39 @@ mod tests {
         )
     }
 
-    fn any_terms(case: &mut Case) -> Vec<View> {
+    pub(super) fn any_terms(case: &mut Case) -> Vec<View> {
         let term = |c: &mut Case| if c.rng.chance(0.2) { c.wild_view() } else { c.view_in(-1..=2) };
         (0..case.up_to(5)).map(|_| term(case)).collect()
     }
 
-    fn independent_terms(case: &mut Case) -> Vec<View> {
+    pub(super) fn independent_terms(case: &mut Case) -> Vec<View> {
         case.claim(Strength::Domain, Consistency::Domain);
         (0..case.up_to(5)).map(|_| case.fresh(-1..=2)).collect()
+    }
+
+    /// Checks a propagator for some sorted rows, on terms that have just their columns' values.
+    pub(super) fn check_rows(post: fn(&mut super::Poster, &[View], &[&[i64]])) {
+        harness::check(|case| {
+            case.claim(Strength::Domain, Consistency::Domain);
+            let (width, count) = (2 + case.up_to(2), [3, 10, 100][case.up_to(2)]);
+            let row = |_| (0..width).map(|_| case.between(0, 3)).collect::<Vec<_>>();
+            let rows: std::collections::BTreeSet<_> = (0..count).map(row).collect();
+            let column = |at: usize| rows.iter().map(|row| row[at]).collect::<IntSet>();
+            let terms: Vec<_> = (0..width).map(|at| case.var(column(at))).collect();
+            let posted = (terms.clone(), rows.clone());
+            (
+                move |poster: &mut super::Poster| {
+                    post(
+                        poster,
+                        &posted.0,
+                        &posted.1.iter().map(|row| &row[..]).collect::<Vec<_>>(),
+                    );
+                },
+                move |v: &Values| {
+                    rows.contains(&terms.iter().map(|&x| v.of(x) as i64).collect::<Vec<_>>())
+                },
+            )
+        });
     }
 
     #[test]
@@ -148,18 +196,6 @@ mod tests {
                 table(case, terms)
             });
         }
-    }
-
-    #[test]
-    fn nodes_and_values_span_words() {
-        harness::check(|case| {
-            let (x, y, shift) = (case.var(0..=65), case.var(0..=65), case.between(0, 65));
-            let steps = |x| [(-1, x, x), (x, (x + shift) % 66, -2)];
-            let automaton = Automaton::new(-1, (0..66).flat_map(steps), [-2]);
-            (Primitive::Regular { terms: vec![x, y], automaton }, move |v: &Values| {
-                (v.of(x) + i128::from(shift)) % 66 == v.of(y)
-            })
-        });
     }
 
     #[test]

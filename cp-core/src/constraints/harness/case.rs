@@ -40,6 +40,10 @@ impl Case {
         (self.strength, self.consistency) = (Some(strength), Some(consistency));
     }
 
+    pub fn use_default_strength(&mut self) {
+        self.strength = None;
+    }
+
     /// A number in `0..=most`.
     pub fn up_to(&mut self, most: usize) -> usize {
         self.rng.below(most + 1)
@@ -103,6 +107,11 @@ impl Case {
             3 => self.var([-5000, 0, 2, 1 << 33]),
             _ => self.view(),
         }
+    }
+
+    /// A view with few values, which others are likely to share, or now and then a wild one.
+    pub fn small_view(&mut self) -> View {
+        if self.rng.chance(0.15) { self.wild_view() } else { self.view_in(-1..=2) }
     }
 
     /// An atom: of a Boolean, or about one value of a view.

@@ -73,6 +73,15 @@ impl<F: Fn(&mut Poster)> Post for F {
     }
 }
 
+impl Poster<'_> {
+    /// A variable that the constraint defines, and that brute force therefore need not try.
+    pub fn helper_within(&mut self, limits: std::ops::RangeInclusive<i64>) -> View {
+        let helper = self.helper(*limits.start(), *limits.end());
+        self.restrict(helper, &limits.into());
+        helper
+    }
+}
+
 /// `make` draws a case's variables, and returns a way to post the constraint and its meaning.
 pub(crate) fn check<P: Post, M: Fn(&Values) -> bool>(make: impl Fn(&mut Case) -> (P, M)) {
     let setting =

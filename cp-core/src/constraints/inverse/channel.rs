@@ -20,6 +20,11 @@ impl Inverse {
         let seen = (0..2 * f.len()).flat_map(|_| words.clone()).map(|word| post.new_trailed(word));
         Self { seen: seen.collect(), terms: [f, g].concat().into() }
     }
+
+    /// The compact form, which mirrors only the values of fixed terms.
+    pub fn of_fixed_terms(f: &[View], g: &[View]) -> Self {
+        Self { seen: Box::default(), terms: [f, g].concat().into() }
+    }
 }
 
 impl Propagator for Inverse {
@@ -31,7 +36,7 @@ impl Propagator for Inverse {
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
         let (f, g) = self.terms.split_at(self.terms.len() / 2);
-        let words = f.len().div_ceil(64);
+        let words = self.seen.len().checked_div(self.terms.len()).unwrap_or(0);
         while let Some(at) = cx.next_change() {
             let (i, others) =
                 if at < f.len() { (at as i64, g) } else { ((at - f.len()) as i64, f) };
@@ -55,4 +60,26 @@ impl Propagator for Inverse {
     fn is_idempotent(&self) -> bool {
         true
     }
+}
+
+#[test]
+fn agrees_with_its_meaning_in_both_forms() {
+    use crate::constraints::harness::{self, Values};
+    harness::check(|case| {
+        let (last, is_compact) = (case.between(0, 2), case.rng.chance(0.5));
+        let [f, g] = [(); 2].map(|()| (0..=last).map(|_| case.var(0..=last)).collect::<Vec<_>>());
+        let posted = (f.clone(), g.clone());
+        (
+            move |post: &mut Poster| {
+                let (f, g) = &posted;
+                let inverse = if is_compact {
+                    Inverse::of_fixed_terms(f, g)
+                } else {
+                    Inverse::new(post, f, g)
+                };
+                post.propagator(inverse);
+            },
+            move |v: &Values| (0..).zip(&f).all(|(i, &x)| v.of(g[v.of(x) as usize]) == i),
+        )
+    });
 }

@@ -8,6 +8,9 @@ use crate::constraints::all_different::MOST_LITERALS;
 use crate::kernel::View;
 use crate::{IntSet, Strength};
 
+/// Mirroring every lost value takes a bit, and in the end an event, for each pair of positions.
+const MOST_MIRRORED: usize = 4500;
+
 impl Poster<'_> {
     pub(super) fn inverse(&mut self, f: &[View], g: &[View]) {
         for &term in f.iter().chain(g) {
@@ -20,6 +23,12 @@ impl Poster<'_> {
                     self.clause([forth.equals(j), back.differs_from(i)]);
                 }
             }
+        } else if f.len() > MOST_MIRRORED {
+            let propagator = Inverse::of_fixed_terms(f, g);
+            self.propagator(propagator);
+            return [f, g]
+                .into_iter()
+                .for_each(|terms| self.all_different(terms, &IntSet::default()));
         } else {
             let propagator = Inverse::new(self, f, g);
             self.propagator(propagator);

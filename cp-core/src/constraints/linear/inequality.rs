@@ -1,12 +1,12 @@
 //! `guard → w₁·x₁ + … + wₙ·xₙ ≤ limit`, with positive weights.
 //!
 //! ```
-//! use cp_core::{Model, Solver};
+//! use cp_core::{Model, Options, trace};
 //! let mut model = Model::new();
 //! let (x, y) = (model.int(2..=9), model.int(1..=9));
 //! model.post((2 * x + 3 * y).at_most(12));
-//! model.maximize(x);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [4]); // 2x ≤ 12 − 3
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[0], (2..=4).into()); // 2x ≤ 12 − 3
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 

@@ -1,11 +1,12 @@
 //! Posting linear constraints, each in the cheapest form that its shape allows.
 
+mod congruence;
 mod disequation;
 mod domain;
 mod equal;
 mod equation;
 mod inequality;
-pub(super) mod pseudo_boolean;
+mod pseudo_boolean;
 
 use self::disequation::LinearNe;
 use self::domain::LinearDomain;
@@ -19,7 +20,10 @@ use crate::constraints::common::clamp;
 use crate::flat::Linear;
 use crate::kernel::{Atom, Signed, View};
 
+/// Under learning, a longer sum is split into parts.
 const LONGEST_SUM: usize = 100;
+/// Two inequalities can push each other across a domain wider than this for too long.
+const WIDE: u64 = 1000;
 
 impl Poster<'_> {
     /// `Σ weight · view ≤ limit`.
@@ -61,13 +65,18 @@ impl Poster<'_> {
             self.by_parts(linear, true)
         };
         let all_flags = linear.terms.iter().all(|&(_, x)| self.width(x) == 1);
-        if self.is_guarded() || all_flags || self.as_views(&linear).is_some() {
+        let is_wide = |&&(weight, x): &&(i64, Signed)| weight > 1 && self.width(x) > WIDE;
+        let may_creep = linear.terms.iter().filter(is_wide).count() > 1;
+        let is_split = self.is_guarded() || all_flags || self.as_views(&linear).is_some();
+        if is_split {
             self.linear_le(&linear);
             self.linear_le(&linear.clone().mirrored());
-        } else if self.fits_64_bits(&linear) {
-            self.propagator(LinearEq::<i64>::new(&linear));
-        } else {
-            self.propagator(LinearEq::<i128>::new(&linear));
+        }
+        if !is_split || may_creep {
+            match self.fits_64_bits(&linear) {
+                true => self.propagator(LinearEq::<i64>::new(&linear)),
+                false => self.propagator(LinearEq::<i128>::new(&linear)),
+            }
         }
         if all_flags {
             return;

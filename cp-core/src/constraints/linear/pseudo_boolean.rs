@@ -1,12 +1,13 @@
-//! The weights of the atoms that hold add up to `total`. It counts a value's occurrences, or fills
-//! a bin, and each change costs it a constant time.
+//! A pseudo-Boolean sum: the weights of the atoms that hold add up to `total`. It counts a value's
+//! occurrences, or fills a bin, and each change costs it a constant time.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver};
+//! use cp_core::{Constraint, Model, Options, trace};
 //! let mut model = Model::new();
 //! let (x, y, z) = (model.int(1..=2), model.int(2..=3), model.int(1..=3));
 //! model.post(Constraint::cardinality([x, y, z], [(1, 2)])); // Two of them are 1.
-//! assert_eq!(Solver::new(&model).solve()?.solution().map(|s| (s[x], s[z])), Some((1, 1)));
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains, [[1].into(), [2, 3].into(), [1].into()]);
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 
@@ -15,6 +16,30 @@ use crate::constraints::common::sparse_set::SparseSet;
 use crate::kernel::{
     Atom, Context, Past, Priority, Propagation, Propagator, Rule, Subscriptions, TrailedInt, View,
 };
+
+impl Poster<'_> {
+    /// The weights of the atoms that hold add up to the total.
+    pub(in crate::constraints) fn pseudo_boolean(
+        &mut self,
+        items: impl Iterator<Item = (i64, Atom)>,
+        total: View,
+    ) {
+        let items: Vec<_> = items.filter(|item| !self.is_false(item.1)).collect();
+        if items.iter().map(|item| i128::from(item.0).abs()).sum::<i128>() < 1 << 62 {
+            let propagator = PseudoBoolean::new(self, &items, total);
+            return self.propagator(propagator);
+        }
+        // Each item gets a variable of its own, since merged weights could overflow.
+        let mut terms = vec![(-1, total)];
+        for (weight, atom) in items {
+            let holds = self.new_var(0..=1);
+            self.always().clause([!atom, holds.at_least(1)]);
+            self.always().clause([atom, holds.at_most(0)]);
+            terms.push((weight, holds));
+        }
+        self.sum_equals(terms, 0);
+    }
+}
 
 /// It has two sides, which mirror each other. On side 0 the true atoms raise the least total. On
 /// side 1 the false ones raise the least negated total.
@@ -114,4 +139,22 @@ impl Propagator for PseudoBoolean {
     fn priority(&self) -> Priority {
         Priority::Constant
     }
+}
+
+#[test]
+fn agrees_with_its_meaning() {
+    use crate::constraints::harness::{self, Values};
+    harness::check(|case| {
+        let total = case.view();
+        let items: Vec<_> =
+            (0..case.up_to(5)).map(|_| (case.between(-2, 3), case.atom())).collect();
+        let posted = items.clone();
+        (
+            move |post: &mut Poster| post.pseudo_boolean(posted.iter().copied(), total),
+            move |v: &Values| {
+                let held = items.iter().filter(|item| v.holds(item.1));
+                held.map(|item| i128::from(item.0)).sum::<i128>() == v.of(total)
+            },
+        )
+    });
 }

@@ -1,7 +1,14 @@
 //! Posting the constraints that break symmetries: lexicographic order and value precedence.
 
+mod lex_leader;
+mod precedence;
+
+use self::precedence::Precedence;
 use crate::constraints::Poster;
 use crate::kernel::{Atom, View};
+
+/// Value precedence gets a Boolean for each pair of a value and a term, up to this many.
+const MOST_PREFIXES: u64 = 500_000;
 
 impl Poster<'_> {
     /// Where the lists are tied so far, the next pair either decides the order or ties again.
@@ -40,8 +47,15 @@ impl Poster<'_> {
 
     /// A value can have been seen by one term only if the value before it was seen earlier.
     pub(super) fn value_precedence(&mut self, chain: &[i64], terms: &[View]) {
+        if !self.has_room_for((chain.len() * terms.len()) as u64, MOST_PREFIXES) {
+            let propagator = Precedence::new(self, chain, terms);
+            return self.propagator(propagator);
+        }
         let mut earlier: Option<Vec<Atom>> = None;
         for &value in chain {
+            if self.is_stopped() {
+                return;
+            }
             let mut seen = vec![Atom::FALSE];
             for (i, term) in terms.iter().enumerate() {
                 let is_allowed = earlier.as_ref().map_or(Atom::TRUE, |earlier| earlier[i]);
@@ -81,18 +95,21 @@ mod tests {
     #[test]
     fn value_precedence_agrees_with_its_meaning() {
         harness::check(|case| {
-            let terms = list(case, 6);
-            let chain: Vec<_> = (0..case.up_to(3)).map(|_| case.between(0, 3)).collect();
-            (
-                Primitive::ValuePrecedence { chain: chain.clone(), terms: terms.clone() },
-                move |v: &Values| {
-                    let first = |value: i64| terms.iter().position(|&x| v.of(x) == value.into());
-                    chain.windows(2).all(|pair| {
-                        first(pair[1])
-                            .is_none_or(|late| first(pair[0]).is_some_and(|early| early < late))
-                    })
-                },
-            )
+            let (chain, terms, meaning) = precedence(case);
+            (Primitive::ValuePrecedence { chain, terms }, meaning)
         });
+    }
+
+    pub(super) fn precedence(
+        case: &mut Case,
+    ) -> (Vec<i64>, Vec<View>, impl Fn(&Values) -> bool + use<>) {
+        let terms = list(case, 6);
+        let chain: Vec<_> = (0..case.up_to(3)).map(|_| case.between(0, 3)).collect();
+        (chain.clone(), terms.clone(), move |v: &Values| {
+            let first = |value: i64| terms.iter().position(|&x| v.of(x) == value.into());
+            chain.windows(2).all(|pair| {
+                first(pair[1]).is_none_or(|late| first(pair[0]).is_some_and(|early| early < late))
+            })
+        })
     }
 }

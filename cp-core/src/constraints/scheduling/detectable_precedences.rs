@@ -1,15 +1,17 @@
+//! Vilím's detectable precedences (2004), on a Θ-tree.
+//!
 //! No two present tasks overlap. Posting makes a task of no length absent.
 //!
 //! If one task cannot end before another's latest start, the other comes first. A task starts no
 //! earlier than all those found to come before it can have ended.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver, Task};
+//! use cp_core::{Constraint, Model, Options, Task, trace};
 //! let mut model = Model::new();
 //! let (a, b, c) = (model.int(0..=4), model.int(0..=4), model.int(2..=9));
 //! model.post(Constraint::disjunctive([a, b, c].map(|start| Task::new(start, 3))));
-//! model.minimize(c);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [6]); // Both of the others come first.
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[2], (6..=9).into()); // Both of the others come first.
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 

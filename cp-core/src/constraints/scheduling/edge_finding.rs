@@ -1,4 +1,4 @@
-//! Overload checking and edge finding for tasks that share one machine.
+//! Overload checking and edge finding for tasks that share one machine, on Vilím's Θ-Λ-tree (2004).
 //!
 //! The tasks that must run within a period have to fit into it. If one more would not fit, that one
 //! ends after the period, and so comes after all of them.

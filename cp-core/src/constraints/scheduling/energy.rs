@@ -1,3 +1,5 @@
+//! Time-table edge finding (Vilím, 2011; Schutt, Feydy and Stuckey, 2013).
+//!
 //! A resource offers `capacity × length` of energy in any period, and its tasks cannot use more.
 //!
 //! This is time-table edge finding. A quick scan over the periods from an earliest start to a

@@ -1,3 +1,5 @@
+//! Time-tabling, with the pointwise explanations of Schutt, Feydy, Stuckey and Wallace (2011).
+//!
 //! At no time do the running tasks together demand more than the capacity.
 //!
 //! A task that must start before it can end surely runs in between: that is its compulsory part.
@@ -5,13 +7,13 @@
 //! the profile leaves it too little.
 //!
 //! ```
-//! use cp_core::{Constraint, Model, Solver, Task};
+//! use cp_core::{Constraint, Model, Options, Task, trace};
 //! let mut model = Model::new();
 //! let (a, b) = (model.int(0..=1), model.int(0..=9));
-//! let tasks = [Task::new(a, 4).demand(2), Task::new(b, 2).demand(2)];
+//! let tasks = [Task::new(a, 4).demand(2), Task::new(b, 2).demand(2), Task::new(20, 1)];
 //! model.post(Constraint::cumulative(tasks, 3));
-//! model.minimize(b);
-//! assert_eq!(Solver::new(&model).solve()?.bound(), [4]); // The first surely runs in 1..4.
+//! let domains = trace::propagate(&model, Options::new())?.expect("there is no limit");
+//! assert_eq!(domains[1], (4..=9).into()); // The first surely runs in 1..4.
 //! # Ok::<(), cp_core::Error>(())
 //! ```
 

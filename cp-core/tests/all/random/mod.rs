@@ -14,6 +14,7 @@ mod medium;
 mod rng;
 mod scenes;
 mod small;
+mod structures;
 mod terms;
 
 use std::panic::catch_unwind;
@@ -110,6 +111,11 @@ fn every_engine_agrees_with_brute_force_on_small_models() {
 #[test]
 fn a_solver_whose_model_grows_agrees_with_a_fresh_one() {
     run(setting("CPKIT_RANDOM_MODELS", 3000) / 3, growing::try_seed);
+}
+
+#[test]
+fn every_engine_agrees_with_brute_force_on_structured_models() {
+    run(setting("CPKIT_RANDOM_MODELS", 3000) / 5, structures::try_seed);
 }
 
 #[test]
