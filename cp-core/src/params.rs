@@ -62,6 +62,8 @@ params! {
     dfs: bool = true,
     /// Feasibility jump, for a first solution.
     feasibility_jump: bool = true,
+    /// Symmetry detection and breaking, in the searches for a proof.
+    symmetry: bool = true,
     /// Failed-literal probing at the root.
     probing: bool = true,
     /// Try the values of the best solution first.
@@ -93,6 +95,8 @@ params! {
     reduce_increment: u64 = paced(300),
     /// The caller's hints are followed for this many conflicts, in case they are nearly right.
     hint_conflicts: u64 = 2_000,
+    /// Conflicts before symmetries are looked for. Sooner helps proofs, and costs easy models time.
+    symmetry_conflicts: u64 = if cfg!(feature = "audit") { 0 } else { 1_000 },
     /// A solution that took fewer conflicts than this came easily.
     easy_conflicts: u64 = 20,
     /// The share of a search's work that its first round of probing may take.

@@ -11,10 +11,12 @@ mod meaning;
 mod operation;
 mod presolve;
 mod sum;
+mod symmetry;
 
 pub(crate) use extension::Extension;
 pub(crate) use presolve::presolve;
 pub(crate) use sum::gcd;
+pub(crate) use symmetry::lex_leaders;
 
 use crate::flat::Flat;
 use crate::stop::Stop;

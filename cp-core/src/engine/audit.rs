@@ -18,7 +18,10 @@ impl Witness {
     pub fn find(problem: &Problem, query: &Query, stop: &Stop) -> Self {
         let build = || constraints::build(&problem.flat, Mode::Plain, true, stop);
         let kernel = cfg!(feature = "audit").then(build).flatten();
-        Self(kernel.and_then(|kernel| best_solution(kernel, problem, query)))
+        Self(kernel.and_then(|mut kernel| {
+            problem.break_symmetries(&mut kernel, stop);
+            best_solution(kernel, problem, query)
+        }))
     }
 
     /// # Panics

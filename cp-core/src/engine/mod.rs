@@ -100,6 +100,8 @@ pub(crate) struct Engine {
     pub exports: Vec<Clause>,
     /// The greatest LBD and length of such a clause, if it is to export any.
     pub export_limits: Option<(u32, usize)>,
+    /// Whether it has yet to break symmetries, which only a search for a proof should do.
+    pub awaits_symmetry: bool,
     brancher: Brancher,
     analysis: Analysis,
     literals: Vsids,
@@ -142,6 +144,7 @@ impl Engine {
             shared_vars,
             exports: Vec::new(),
             export_limits: None,
+            awaits_symmetry: false,
             brancher: Brancher::new(problem, query, &mut kernel, seed),
             analysis: Analysis::default(),
             literals: Vsids::new(params.activity_decay, seed),

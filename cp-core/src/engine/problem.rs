@@ -7,7 +7,7 @@ use super::{Event, Interruption, Monitor, Query, Running};
 use crate::flat::{Flat, Image};
 use crate::kernel::{Atom, Kernel, Mode};
 use crate::stop::Stop;
-use crate::{Model, constraints};
+use crate::{Model, compile, constraints};
 
 pub(crate) struct Problem {
     pub flat: Flat,
@@ -15,11 +15,18 @@ pub(crate) struct Problem {
     /// Clauses that earlier searches learned, and that the constraints alone imply.
     pub learned: Vec<Box<[Atom]>>,
     degrees: OnceLock<Degrees>,
+    lex_leaders: OnceLock<Vec<Vec<[Image; 2]>>>,
 }
 
 impl Problem {
     pub fn new(model: Model, flat: Flat) -> Self {
-        Self { flat, model, learned: Vec::new(), degrees: OnceLock::new() }
+        Self {
+            flat,
+            model,
+            learned: Vec::new(),
+            degrees: OnceLock::new(),
+            lex_leaders: OnceLock::new(),
+        }
     }
 
     /// A kernel with the query's facts, which has not yet propagated.
@@ -50,6 +57,13 @@ impl Problem {
             _ = self.degrees.set(Degrees::new(&self.model, &self.flat, stop)?);
         }
         self.degrees.get()
+    }
+
+    /// Adds the constraints that break the model's symmetries, which are detected on the first call.
+    pub(super) fn break_symmetries(&self, kernel: &mut Kernel, stop: &Stop) {
+        let leaders = self.lex_leaders.get_or_init(|| compile::lex_leaders(&self.flat, stop));
+        let mut post = constraints::Poster::new(kernel);
+        leaders.iter().for_each(|pairs| post.lex_leader(pairs));
     }
 
     /// What an atom of the model became.

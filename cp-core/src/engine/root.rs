@@ -1,6 +1,6 @@
 //! What can be done to an engine at its root: add, assume, and reduce the clause database.
 
-use super::{Basis, Engine, Event, Fact, Monitor};
+use super::{Basis, Engine, Event, Fact, Monitor, Problem};
 use crate::kernel::{Atom, Claim, Signed};
 
 impl Engine {
@@ -69,6 +69,15 @@ impl Engine {
     pub fn add_blocking(&mut self, clause: &[Atom]) {
         self.witness.excuse(clause);
         self.kernel.add_clause(clause, None);
+    }
+
+    /// Once the search has proved hard enough, it seeks only the first of each set of symmetric
+    /// solutions. Every engine means the same one by that, so they can still share clauses.
+    pub fn break_symmetries_if_due(&mut self, problem: &Problem, monitor: &Monitor) {
+        if self.awaits_symmetry && self.conflicts >= self.params.symmetry_conflicts {
+            self.awaits_symmetry = false;
+            problem.break_symmetries(&mut self.kernel, monitor.stop);
+        }
     }
 
     /// Adds a clause that it has shown to hold, and passes it on whatever its length.

@@ -100,6 +100,7 @@ impl Link<'_, '_> {
     pub fn new_engine(&mut self) -> Running<Engine> {
         let mut engine = Engine::new(self.problem, self.query, self.seed(), self.monitor)?;
         let params = self.params();
+        engine.awaits_symmetry = params.symmetry;
         engine.export_limits = params.share_clauses.then_some(match self.workers {
             ..=2 => (params.share_max_lbd, params.share_max_len),
             _ => (params.parallel_max_lbd, params.parallel_max_len),
@@ -128,6 +129,7 @@ impl Link<'_, '_> {
     pub fn restart(&mut self, engine: &mut Engine) -> Running {
         engine.restart(self.monitor);
         engine.rely_on(Basis::Imposed.of(self.cutoff()));
+        engine.break_symmetries_if_due(self.problem, self.monitor);
         if let Some(goal) = self.query.goal {
             engine.add_fact(Basis::Learned.of(goal.at_least(self.knowledge().bound)), self.monitor);
         }
