@@ -51,6 +51,11 @@ const SPLINTERS: &[&str] = &[
     "?load=N4Ig",
 ];
 
+/// `SUDOKU_FUZZ_ROUNDS`, or else the default.
+pub fn rounds(default: usize) -> usize {
+    std::env::var("SUDOKU_FUZZ_ROUNDS").map_or(default, |text| text.parse().unwrap())
+}
+
 fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let start = rng.usize(..=bytes.len());
     let end = bytes.len().min(start + rng.usize(..1 << rng.clone().u32(..7)));
@@ -65,7 +70,6 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
 
 #[test]
 fn damaged_input_gives_grids_or_placed_errors() {
-    let rounds = std::env::var("SUDOKU_FUZZ_ROUNDS").map_or(6000, |text| text.parse().unwrap());
     let (mut rng, puzzle) = (Rng::with_seed(6), INKALA.parse::<Grid>().unwrap());
     let mut samples = written(&puzzle);
     for rules in [4, 6, 9, 16].map(size) {
@@ -84,7 +88,7 @@ fn damaged_input_gives_grids_or_placed_errors() {
     ]);
     let mut samples: Vec<Vec<u8>> = samples.into_iter().map(String::into_bytes).collect();
     samples.push(npy::file("|u1", "True", "1, 9, 9", puzzle.cells().to_vec()));
-    for _ in 0..rounds {
+    for _ in 0..rounds(6000) {
         let parts = (0..rng.u8(1..3)).map(|_| rng.choice(&samples).unwrap().clone());
         let mut bytes = parts.collect::<Vec<_>>().join(&b'\n');
         (0..rng.u8(1..6)).for_each(|_| damage(&mut bytes, &mut rng));

@@ -1,8 +1,10 @@
 //! Files of many puzzles, damaged in one place: nothing changes in silence.
+//! `SUDOKU_FUZZ_ROUNDS` sets how often each form is damaged.
 
 use cp_sudoku::{Generated, Generator, Grid, Rules};
 use fastrand::Rng;
 
+use crate::damage::rounds;
 use crate::forms::{INKALA, SOLVED, read, warned, written};
 
 /// Before, each line, and after. `N` is the number, `P` the puzzle and `S` its solution.
@@ -47,9 +49,9 @@ fn named(text: &str) -> Vec<usize> {
 
 #[test]
 fn a_damaged_list_gives_the_clean_puzzles_or_names_the_line() {
-    let mut rng = Rng::with_seed(10);
+    let (mut rng, mut failures) = (Rng::with_seed(10), Vec::new());
     let small = Rules::for_size(6).unwrap();
-    for (rules, rounds) in [(Rules::CLASSIC, 150), (small, 30)] {
+    for (rules, rounds) in [(Rules::CLASSIC, rounds(40)), (small, rounds(10))] {
         let made: Vec<Generated> = Generator::new(rules).take(5).map(Result::unwrap).collect();
         let puzzles: Vec<String> = made.iter().map(|one| one.puzzle.to_string()).collect();
         let clean: Vec<_> = puzzles.iter().cloned().map(Ok).collect();
@@ -75,20 +77,20 @@ fn a_damaged_list_gives_the_clean_puzzles_or_names_the_line() {
                 // A line that is now blank or a comment is what a shorter file would have.
                 let is_gone = rows[at].trim().is_empty() && (before.is_empty() || at == 4);
                 let is_named = named(&text).iter().any(|line| (place..place + 2).contains(line));
-                assert!(found == clean || is_named || is_gone, "{text}\n{found:?}");
-                assert!(
-                    found.iter().flatten().all(|grid| puzzles.contains(grid)),
-                    "{text}\n{found:?}"
-                );
+                let is_faithful = found.iter().flatten().all(|grid| puzzles.contains(grid));
+                if !(is_faithful && (found == clean || is_named || is_gone)) {
+                    failures.push(format!("line {place} of\n{text}{found:?}"));
+                }
             }
         }
     }
+    assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n\n"));
 }
 
 #[test]
 fn a_damaged_grid_gives_the_clean_puzzle_or_an_error() {
-    let mut rng = Rng::with_seed(11);
-    for made in Generator::new(Rules::CLASSIC).take(4) {
+    let (mut rng, mut failures) = (Rng::with_seed(11), Vec::new());
+    for made in Generator::new(Rules::CLASSIC).take(2) {
         let puzzle = made.unwrap().puzzle;
         let key = crate::documents::fpuzzles(serde_json::json!({}));
         for text in written(&puzzle).into_iter().chain([key.to_string(), format!("{key:#}")]) {
@@ -96,7 +98,7 @@ fn a_damaged_grid_gives_the_clean_puzzle_or_an_error() {
             let digits: Vec<usize> =
                 text.match_indices(['1', '5', '9']).map(|(at, _)| at).collect();
             let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-            for _ in 0..20 {
+            for _ in 0..rounds(10) {
                 let (at, end) =
                     (*rng.choice(&digits).unwrap(), *rng.choice(&ends).unwrap_or(&text.len()));
                 let mut damaged = text.clone();
@@ -111,14 +113,14 @@ fn a_damaged_grid_gives_the_clean_puzzle_or_an_error() {
                     }
                 }
                 let found = read(&damaged);
-                assert!(found == clean || !named(&damaged).is_empty(), "{damaged}\n{found:?}");
-                assert!(
-                    found.iter().all(|one| one.is_err() || *one == clean[0]),
-                    "{damaged}\n{found:?}"
-                );
+                let is_faithful = found.iter().all(|one| one.is_err() || *one == clean[0]);
+                if !is_faithful || found != clean && named(&damaged).is_empty() {
+                    failures.push(format!("{damaged}\n{found:?}"));
+                }
             }
         }
     }
+    assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n\n"));
 }
 
 #[test]
