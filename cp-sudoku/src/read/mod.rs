@@ -89,6 +89,10 @@ impl std::error::Error for ReadError {}
 
 type Found = Result<Puzzle, ReadError>;
 
+/// How many puzzles wait for a rule that may follow them. More would cost memory, and a file of so
+/// many is a collection, not one setter's puzzle.
+const MAX_HELD: usize = 1000;
+
 /// The puzzles in a stream of bytes, in order and in bounded memory. A faulty puzzle gives an error
 /// in its place, and reading goes on. Input with no puzzle at all gives one error.
 ///
@@ -114,6 +118,8 @@ pub struct Reader<R> {
     put_back: VecDeque<(usize, String)>,
     /// No document begins before this line.
     plain_until: usize,
+    /// The text has fields or tags, so a rule may follow the puzzles that are ready.
+    may_state_rule: bool,
     /// How many strings or links the input lies within.
     depth: usize,
     /// A puzzle or an error has been found.
@@ -181,6 +187,7 @@ impl<R: Read> Reader<R> {
             results: Results::default(),
             put_back: VecDeque::new(),
             plain_until: 0,
+            may_state_rule: false,
             depth: 0,
             has_found: false,
             found_any: false,
@@ -208,6 +215,20 @@ impl<R: Read> Reader<R> {
 
     fn nested(&self) -> Nested {
         Nested { sizes: self.sizes.clone(), depth: self.depth }
+    }
+
+    /// Reads until something is ready, and on while a rule may follow. That takes only input that
+    /// has arrived, since a writer may be waiting for its answer.
+    fn refill(&mut self) {
+        while !matches!(self.state, State::Ended)
+            && (self.results.ready.is_empty()
+                || self.may_state_rule
+                    && self.results.ready.len() < MAX_HELD
+                    && (!self.put_back.is_empty() || !self.source.is_drained()))
+        {
+            self.step();
+        }
+        self.may_state_rule = false;
     }
 
     fn step(&mut self) {
@@ -252,10 +273,11 @@ impl<R: Read> Reader<R> {
         }
         if let Some(cause) = stated::of_source_line(&text) {
             // There is no telling which grids the rule is about, and it may have one of its own.
-            (self.block, self.unwrapper) = Default::default();
-            self.records = Records::default();
+            (self.block, self.unwrapper, self.records, self.companions) = Default::default();
+            self.results.ready.retain(Result::is_err);
             return Err(ReadError::new(number, 1, cause));
         }
+        self.may_state_rule |= text.contains(stated::FIELD_SIGNS);
         let pieces = self.unwrapper.line(number, &text);
         let overdue = self.records.push(number, text, &mut self.results);
         self.emit_errors(overdue);
@@ -360,8 +382,8 @@ impl<R: Read> Iterator for Reader<R> {
     type Item = Result<Puzzle, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.results.ready.is_empty() && !matches!(self.state, State::Ended) {
-            self.step();
+        if self.results.ready.is_empty() {
+            self.refill();
         }
         let is_first = !std::mem::replace(&mut self.found_any, true);
         self.results.ready.pop_front().or_else(|| is_first.then(|| Err(self.nothing_found())))

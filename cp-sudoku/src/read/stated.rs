@@ -22,6 +22,9 @@ const PLAIN_WORDS: &str = "a all an and appear block box boxes by can cannot cel
 /// Words that make a sentence a rule, and not a greeting.
 const RULING_WORDS: &str = "digit cell number must cannot sum adjacent line diagonal knight king";
 
+/// What marks a field or a tag in other languages.
+pub(super) const FIELD_SIGNS: [char; 3] = [':', '=', '<'];
+
 /// One thing that a file says of its rules.
 #[derive(Clone, Debug)]
 pub(super) enum Statement {
@@ -170,7 +173,7 @@ pub(super) fn of_source_line(text: &str) -> Option<String> {
         return None;
     }
     let is_inside = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices([':', '=', '<']).find_map(|(at, sign)| {
+    text.match_indices(FIELD_SIGNS).find_map(|(at, sign)| {
         let after = &text[at + 1..];
         if sign == "<" {
             let tag = after.split(|c| !is_inside(c)).next()?;

@@ -122,6 +122,19 @@ fn a_rule_that_is_not_ours_is_refused_by_name() {
 }
 
 #[test]
+fn a_rule_also_refuses_the_puzzles_before_it() {
+    for text in [
+        format!("puzzle = '{INKALA}'\n\n# The sums\ncages = [(3, [0, 1])]\n"),
+        format!("puzzles = [\n  '{INKALA}',\n  '{INKALA}',\n]\ncages = [(3, [0, 1])]"),
+        format!("puzzle: {INKALA}\nauthor: Ana\ncages:\n  - sum: 3\n"),
+        format!("<sudoku>\n<game data=\"{INKALA}\"/>\n<cage sum=\"3\"/>\n</sudoku>\n"),
+    ] {
+        let found = read(&text);
+        assert!(matches!(&found[..], [Err(error)] if error.cause.contains("`cage")), "{found:?}");
+    }
+}
+
+#[test]
 fn our_own_rules_are_honoured() {
     let window = |top: usize, left: usize| {
         let cells: Vec<_> =
