@@ -134,6 +134,12 @@ fn explain(error: &Error, source: &Source, mut at: usize) -> Diagnostic {
     {
         at -= c.len_utf8();
     }
+    if *error == Error::IntegerOutOfBounds {
+        let start =
+            text[..at].trim_end_matches(|c: char| c.is_alphanumeric() || "_-".contains(c)).len();
+        let fault = Diagnostic::error(format!("{} does not fit its type", quote(&text[start..at])));
+        return fault.at(source, start..at).with_help("write the number without a type");
+    }
     let (before, rest) = (text[..at].trim_end(), &text[at..]);
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let token = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];

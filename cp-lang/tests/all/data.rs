@@ -100,3 +100,11 @@ fn data_that_no_parameter_takes_is_refused() {
     assert_refused(given("Int").data("d.json", r#"{"p": 1, "p": 1}"#), &["given twice"]);
     assert_refused(given("Int").data("d.csv", "1,2\n3,4"), &["-D name=@d.csv"]);
 }
+
+#[test]
+fn a_number_must_fit_its_type() {
+    for (value, number) in [("300u8", "`300u8`"), ("[1, -1u8]", "`-1u8`")] {
+        let loader = model(r#"params: {"p": Int}, vars: {"x": Int("1..p")}"#).define("p", value);
+        assert_refused(loader, &[number, "does not fit its type"]);
+    }
+}
