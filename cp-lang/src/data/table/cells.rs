@@ -20,7 +20,7 @@ pub(super) const SAMPLE: usize = 200;
 pub(super) struct Sheet<'a> {
     pub grid: &'a Grid<'a>,
     pub wanted: &'a Wanted<'a>,
-    pub warnings: RefCell<Vec<Diagnostic>>,
+    pub warnings: RefCell<&'a mut Vec<Diagnostic>>,
 }
 
 fn truth(text: &str) -> Option<bool> {
@@ -72,17 +72,14 @@ impl<'a> Sheet<'a> {
 
     /// An error whose message opens with the cell's text.
     pub fn error(&self, cell: Cell, what: &str, help: &str) -> Diagnostic {
-        let subject = if cell.is_blank() { "this empty cell" } else { &quote(&self.text(cell)) };
-        let fault = Diagnostic::error(format!("{subject} {what}"));
-        self.grid.place(fault.with_help(help), cell)
+        self.grid.remark(Diagnostic::error, cell, what, help)
     }
 
     /// The same as a warning, unless the cell has one already.
     pub fn warn(&self, cell: Cell, what: &str, help: &str) {
-        let (fault, mut warnings) = (self.error(cell, what, help), self.warnings.borrow_mut());
-        if warnings.iter().all(|known| known.span() != fault.span()) {
-            warnings
-                .push(self.grid.place(Diagnostic::warning(fault.message()).with_help(help), cell));
+        let warning = self.grid.remark(Diagnostic::warning, cell, what, help);
+        if self.warnings.borrow().iter().all(|known| known.span() != warning.span()) {
+            self.warnings.borrow_mut().push(warning);
         }
     }
 
@@ -146,15 +143,15 @@ impl<'a> Sheet<'a> {
 
     /// An integer, a name or a truth value; for a set, one member.
     pub fn value(&self, cell: Cell) -> Result<Value, Diagnostic> {
-        let (wanted, text) = (self.wanted, self.text(cell));
-        let fault =
-            |what| Diagnostic::error(format!("{} in `{}` {what}", quote(&text), wanted.name));
+        let (wanted, name, text) = (self.wanted, self.wanted.name, self.text(cell));
+        let fault = |what| Diagnostic::error(format!("{} in `{name}` {what}", quote(&text)));
         let value = match (&wanted.names, wanted.element) {
-            _ if text.is_empty() => Err(Diagnostic::error(format!(
-                "`{}` needs a value in this empty cell",
-                wanted.name
-            ))
-            .with_help("fill every cell of the table, with 0 if that is what a blank means")),
+            _ if text.is_empty() => {
+                Err(Diagnostic::error(format!("`{name}` needs a value in this empty cell"))
+                    .with_help(
+                        "fill every cell of the table, with 0 if that is what a blank means",
+                    ))
+            }
             (_, Element::Bool) => {
                 truth(&text).map(Value::Bool).ok_or_else(|| fault("is neither true nor false"))
             }

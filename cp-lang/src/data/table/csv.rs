@@ -2,10 +2,10 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use super::cells::makes_sense;
 use super::grid::{Cell, Grid};
-use crate::data::number;
-use crate::diagnostic::words::quote;
-use crate::{Diagnostic, Source};
+use crate::data::{Element, Wanted, number};
+use crate::{Axis, Diagnostic, Source};
 
 /// In order of preference, where two fit equally well.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
@@ -14,18 +14,10 @@ const NO_SEPARATOR: u8 = 0xFF;
 /// How many bytes are looked at to choose among them.
 const SAMPLE: usize = 1 << 16;
 
-/// What helps to choose the separator.
-pub(super) struct Clues<'a> {
-    /// Whether a text is a sound value or label.
-    pub makes_sense: &'a dyn Fn(&str) -> bool,
-    pub spaces_separate: bool,
-    /// One column of numbers would do, so `3,0` or `1 200` can be a whole row.
-    pub is_list: bool,
-}
-
+/// What is `wanted` helps to choose the separator. It is `None` for names, which can be any text.
 pub(super) fn read<'s>(
     source: &'s Source,
-    clues: &Clues,
+    wanted: Option<&Wanted>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Grid<'s>, Diagnostic> {
     let text = source.text();
@@ -34,14 +26,11 @@ pub(super) fn read<'s>(
             split(source, text.find('\n').unwrap_or(text.len()), text.len(), *separator)
         }
         _ => {
-            let rest = text
-                .as_bytes()
-                .get(..SAMPLE)
-                .and_then(|start| start.iter().rposition(|&b| b == b'\n'));
-            let end = source.boundary(rest.unwrap_or(SAMPLE));
-            let (best, lines) =
-                (separator(source, end, clues), split(source, 0, end, NO_SEPARATOR));
-            let is_column = clues.is_list && is_one_column(&lines, best.into(), warnings);
+            let sample = text.as_bytes().get(..SAMPLE).unwrap_or_default();
+            let end = source.boundary(sample.iter().rposition(|&b| b == b'\n').unwrap_or(SAMPLE));
+            let best = separator(source, end, wanted);
+            let is_column = wanted.is_some_and(is_plain_list)
+                && is_one_column(&split(source, 0, end, NO_SEPARATOR), best.into(), warnings);
             split(source, 0, text.len(), if is_column { NO_SEPARATOR } else { best })
         }
     };
@@ -57,24 +46,32 @@ pub(super) fn read<'s>(
 }
 
 /// The separator that makes sense of the most rows, or else splits most of them, or else a comma.
-fn separator(source: &Source, end: usize, clues: &Clues) -> u8 {
+fn separator(source: &Source, end: usize, wanted: Option<&Wanted>) -> u8 {
+    let is_sound = |text: &str| wanted.map_or(number::is_number(text), |w| makes_sense(w, text));
     let score = |&separator: &u8| {
         let (grid, mut some, mut all, mut parted) = (split(source, 0, end, separator), 0, 0, 0);
         for row in (0..grid.height()).filter(|&row| grid.row(row).len() > 1) {
-            let sound = grid.filled(row).filter(|&c| (clues.makes_sense)(&grid.text(c))).count();
+            let sound = grid.filled(row).filter(|&c| is_sound(&grid.text(c))).count();
             some += usize::from(sound > 0);
-            all += usize::from(sound == grid.filled(row).count());
+            all += usize::from(sound == grid.count(row));
             parted += 1;
         }
         let parted = if 2 * parted > grid.height() { parted } else { 0 };
         match separator {
             // Titles and names are full of spaces, so only values speak for them.
-            b' ' => (clues.spaces_separate && (all > 0 || some.min(parted) > 0))
+            b' ' => (wanted.is_some() && (all > 0 || some.min(parted) > 0))
                 .then_some((some, all, 0, false)),
             _ => Some((some, all, parted, separator == b',' && some + parted == 0)),
         }
     };
     SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',')
+}
+
+/// Whether one column of numbers would do, so that `3,0` or `1 200` can be a whole row.
+fn is_plain_list(wanted: &Wanted) -> bool {
+    let is_numbered = |axis: &Axis| axis.names.is_some() && number::is_number(&axis.label(0));
+    wanted.axes.len() + usize::from(wanted.element == Element::Set) == 1
+        && !wanted.axes.iter().flatten().any(is_numbered)
 }
 
 /// Whether the lines are one column, with the separator inside its numbers: `3,0` or `1 200`.
@@ -93,10 +90,8 @@ fn is_one_column(lines: &Grid, separator: char, warnings: &mut Vec<Diagnostic>) 
         return rows.filter(|&row| is_parted(row)).all(|row| is_number(&row));
     }
     if has_whole_line || separator == ' ' {
-        let message = format!("{} was read as separate cells", quote(&line(parted)));
-        let warning =
-            Diagnostic::warning(message).with_help("if it is one number, put it in quotes");
-        warnings.push(lines.place(warning, lines.first(parted)));
+        let (cell, help) = (lines.first(parted), "if it is one number, put it in quotes");
+        warnings.push(lines.remark(Diagnostic::warning, cell, "was read as separate cells", help));
     }
     false
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::diagnostic::words::quote;
 use crate::{Diagnostic, Source};
 
 /// Bytes of the source, with any quotes but without the blanks around them.
@@ -46,6 +47,18 @@ impl<'s> Grid<'s> {
         fault.at(self.source, cell.start as usize..cell.end as usize)
     }
 
+    /// An error or a warning whose message opens with the cell's text.
+    pub fn remark(
+        &self,
+        kind: fn(String) -> Diagnostic,
+        cell: Cell,
+        what: &str,
+        help: &str,
+    ) -> Diagnostic {
+        let subject = if cell.is_blank() { "this empty cell" } else { &quote(&self.text(cell)) };
+        self.place(kind(format!("{subject} {what}")).with_help(help), cell)
+    }
+
     pub fn line(&self, cell: Cell) -> usize {
         self.source.line_and_column(cell.start as usize).0
     }
@@ -64,6 +77,10 @@ impl<'s> Grid<'s> {
         self.row(row).iter().copied().filter(|cell| !cell.is_blank())
     }
 
+    pub fn count(&self, row: usize) -> usize {
+        self.filled(row).count()
+    }
+
     pub fn first(&self, row: usize) -> Cell {
         self.filled(row).next().unwrap_or(self.row(row)[0])
     }
@@ -80,12 +97,16 @@ impl<'s> Grid<'s> {
     }
 }
 
-/// Some rows and columns of a grid.
+/// Some rows and columns of a grid. Once it is transposed, its rows are the grid's columns.
 #[derive(Clone)]
 pub(super) struct Block<'g> {
     grid: &'g Grid<'g>,
     pub rows: Vec<usize>,
     pub columns: Vec<usize>,
+    /// The row at which the values start: 1 under a header, and else 0.
+    pub top: usize,
+    /// The column at which they start: 1 after labels, and else 0.
+    pub left: usize,
     /// The first row starts one column early, having no cell above the labels.
     pub header_shifted: bool,
     pub is_transposed: bool,
@@ -98,40 +119,43 @@ impl<'g> Block<'g> {
         for row in rows.clone() {
             used.iter_mut().zip(grid.row(row)).for_each(|(used, cell)| *used |= !cell.is_blank());
         }
-        let columns = (0..used.len()).filter(|&column| used[column]).collect();
-        Self { grid, rows: rows.collect(), columns, header_shifted: false, is_transposed: false }
+        let (rows, columns) = (rows.collect(), (0..used.len()).filter(|&at| used[at]).collect());
+        Self { grid, rows, columns, top: 0, left: 0, header_shifted: false, is_transposed: false }
     }
 
     /// Only these of its columns, in this order.
-    pub fn select(&self, columns: Vec<usize>) -> Self {
-        let all = if self.is_transposed { &self.rows } else { &self.columns };
-        let (mut block, kept) = (self.clone(), columns.into_iter().map(|at| all[at]).collect());
-        *if self.is_transposed { &mut block.rows } else { &mut block.columns } = kept;
-        block
+    pub fn select(&self, columns: &[usize]) -> Self {
+        Self { columns: columns.iter().map(|&at| self.columns[at]).collect(), ..self.clone() }
+    }
+
+    pub fn starting_at(self, top: usize, left: usize) -> Self {
+        Self { top, left, ..self }
     }
 
     pub fn transposed(&self) -> Self {
-        Self { is_transposed: !self.is_transposed, ..self.clone() }
+        let Self { rows: columns, columns: rows, top: left, left: top, .. } = self.clone();
+        Self { rows, columns, top, left, is_transposed: !self.is_transposed, ..*self }
     }
 
     /// The rows of the grid that it spans.
     pub fn span(&self) -> Range<usize> {
-        self.rows.iter().min().map_or(0, |&row| row)
-            ..self.rows.iter().max().map_or(0, |row| row + 1)
+        let rows = if self.is_transposed { &self.columns } else { &self.rows };
+        rows.iter().min().map_or(0, |&row| row)..rows.iter().max().map_or(0, |row| row + 1)
     }
 
     pub fn height(&self) -> usize {
-        if self.is_transposed { self.columns.len() } else { self.rows.len() }
+        self.rows.len()
     }
 
     pub fn width(&self) -> usize {
-        if self.is_transposed { self.rows.len() } else { self.columns.len() }
+        self.columns.len()
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Cell {
-        let (row, column) = if self.is_transposed { (column, row) } else { (row, column) };
-        let shift = usize::from(row == 0 && self.header_shifted);
-        self.grid.cell(self.rows[row], self.columns[column].wrapping_sub(shift))
+        let (r, c) = (self.rows[row], self.columns[column]);
+        let (r, c, is_top) =
+            if self.is_transposed { (c, r, column == 0) } else { (r, c, row == 0) };
+        self.grid.cell(r, c.wrapping_sub(usize::from(is_top && self.header_shifted)))
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell> + Clone {

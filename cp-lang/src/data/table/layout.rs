@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cells::{SAMPLE, Sheet};
+use super::cells::{SAMPLE, Sheet, makes_sense};
 use super::grid::{Block, Cell};
 use crate::data::Element;
 use crate::diagnostic::words::count;
@@ -20,15 +20,19 @@ impl<'a> Sheet<'a> {
         self.text(self.grid.first(row)).starts_with("# ")
     }
 
+    pub fn is_lone_sentence(&self, row: usize) -> bool {
+        self.grid.count(row) == 1 && self.is_sentence(self.grid.first(row))
+    }
+
     pub fn holds_values(&self, row: usize) -> bool {
-        let is_value = |c| !self.is_words(c) && super::makes_sense(self.wanted, &self.text(c));
+        let is_value = |c| !self.is_words(c) && makes_sense(self.wanted, &self.text(c));
         !self.is_comment(row) && self.grid.filled(row).take(SAMPLE).any(is_value)
     }
 
     /// How many cells a row of values has.
     fn breadth(&self) -> usize {
         let rows = (0..self.grid.height()).rev().take(SAMPLE);
-        let count = |row| self.grid.filled(row).count();
+        let count = |row| self.grid.count(row);
         let of_values = rows.clone().filter(|&row| self.holds_values(row)).map(count).max();
         of_values.or(rows.map(count).max()).unwrap_or(0)
     }
@@ -37,7 +41,7 @@ impl<'a> Sheet<'a> {
     pub fn table(&self) -> Result<Block<'a>, Diagnostic> {
         let (grid, wide) = (self.grid, self.breadth());
         let is_ragged = self.wanted.element == Element::Set && !self.wanted.axes.is_empty();
-        let count = |row: usize| grid.filled(row).count();
+        let count = |row: usize| grid.count(row);
         let is_labelled = |row: usize| self.is_label(grid.first(row));
         let is_narrow = |row: usize| {
             !is_ragged && self.is_words(grid.first(row)) && !is_labelled(row) && count(row) != wide
@@ -49,8 +53,8 @@ impl<'a> Sheet<'a> {
         let is_apart = |&row: &usize| has_values && grid.gap_above(row).is_some_and(Cell::is_blank);
         let apart = notes.filter(is_apart).last().unwrap_or(grid.height());
         let is_note = |&row: &usize| {
-            let is_lone = count(row) == 1 && self.is_sentence(grid.first(row));
-            self.only_words(row) && !is_labelled(row) && (is_lone || wide > 1 && is_narrow(row))
+            let is_odd = self.is_lone_sentence(row) || wide > 1 && is_narrow(row);
+            self.only_words(row) && !is_labelled(row) && is_odd
         };
         let touching = (1..apart).rev().take(MOST_TITLES).take_while(is_note).count();
         let end = if has_values { apart - touching } else { apart };
@@ -100,7 +104,7 @@ impl<'a> Sheet<'a> {
             let mut touches = true;
             for (row, joint) in side.into_iter().filter(|&(row, _)| !self.is_comment(row)) {
                 touches &= grid.gap_above(joint).is_none();
-                let (cell, count) = (grid.first(row), grid.filled(row).count());
+                let (cell, count) = (grid.first(row), grid.count(row));
                 let (is_note, is_word) = (what == "note", !self.text(cell).contains(' '));
                 let is_beside_rows = is_note || header.is_none() && !corner.is_blank();
                 let may_be_row = touches && is_open && has_labels && is_beside_rows;
@@ -162,8 +166,7 @@ impl<'a> Sheet<'a> {
             short = short.or((grid.row(row).len() < headed).then(|| grid.first(row)));
         }
         strays.inspect(|&cell| self.warn(cell, "is in a column with no heading", help));
-        short
-            .inspect(|&cell| self.warn(cell, "starts a row that is shorter than the header", help));
+        short.inspect(|&c| self.warn(c, "starts a row that is shorter than the header", help));
         Ok(())
     }
 
@@ -174,7 +177,7 @@ impl<'a> Sheet<'a> {
             return fault.with_note(format!("line {} has an empty cell", grid.line(gap.1)));
         }
         let words = |row| grid.filled(row).filter(|&cell| self.is_words(cell)).count();
-        let shape = |row| (grid.filled(row).count() - words(row), words(row));
+        let shape = |row| (grid.count(row) - words(row), words(row));
         let describe = |row| {
             let (line, (values, words)) = (grid.line(grid.first(row)), shape(row));
             format!("line {line} has {} and {}", count(values, "value"), count(words, "text"))
@@ -192,12 +195,9 @@ impl<'a> Sheet<'a> {
     /// Under a header of words, the labels come first, wherever they stood, and other columns of
     /// words go.
     pub fn without_remarks(&self, block: Block<'a>) -> Block<'a> {
-        let is_oversized = block.height().saturating_mul(block.width()) > Loader::MAX_FILE_SIZE;
-        if block.height() < 2
-            || is_oversized
-            || block.header_shifted
-            || !self.only_words(block.rows[0])
-        {
+        let has_header =
+            block.height() > 1 && !block.header_shifted && self.only_words(block.rows[0]);
+        if !has_header || block.height().saturating_mul(block.width()) > Loader::MAX_FILE_SIZE {
             return block;
         }
         let has_values = |at| block.column(at).any(|c| !c.is_blank() && !self.is_words(c));
@@ -210,27 +210,24 @@ impl<'a> Sheet<'a> {
             has_values(at) || is_open && is_gap || self.is_label(block.cell(0, at))
         });
         if let Some(&at) = words.iter().find(|&&at| is_open && is_empty(at)) {
-            self.warn(
-                block.cell(0, at),
-                "heads an empty column, which was left out",
-                "fill it, or remove it",
-            );
+            let what = "heads an empty column, which was left out";
+            self.warn(block.cell(0, at), what, "fill it, or remove it");
         }
         let named = |at| block.column(at).take(SAMPLE).filter(|&c| self.is_label(c)).count();
         let labels = words.into_iter().rev().max_by_key(|&at| named(at));
         // Labels that look like values stay in front, whatever words stand beside them.
         let numbered = values.len() > 1 && values[0] == 0 && self.is_label(block.cell(1, 0));
         values.splice(..0, labels.filter(|&at| !numbered && (at == 0 || named(at) > 0)));
-        block.select(values)
+        block.select(&values)
     }
 
     /// Where no length is declared, nothing else would show that a row or a cell was emptied.
-    pub fn check_gaps(&self, block: &Block, top: usize) -> Result<(), Diagnostic> {
+    pub fn check_gaps(&self, block: &Block) -> Result<(), Diagnostic> {
         let (grid, rows) = (self.grid, block.span());
         let what = format!("was passed over, and is no part of `{}`", self.wanted.name);
         let help = "remove it, or fill it if something is missing";
         if block.is_transposed {
-            let inner = block.columns.windows(2).find(|pair| pair[0] + 1 < pair[1]);
+            let inner = block.rows.windows(2).find(|pair| pair[0] + 1 < pair[1]);
             let inner = inner.map(|pair| grid.cell(rows.end - 1, pair[0] + 1));
             let is_list = self.wanted.axes.len() == 1 && rows.len() <= 2;
             inner.filter(|cell| is_list && cell.is_blank()).map(|c| self.value(c)).transpose()?;
@@ -238,15 +235,14 @@ impl<'a> Sheet<'a> {
             outer.inspect(|&&cell| self.warn(cell, &what, help));
             return Ok(());
         }
-        let is_column = block.columns.len() == 1;
+        let (is_column, first) = (block.width() == 1, rows.start + block.top);
         for &(row, gap) in &grid.gaps {
-            let is_inner = rows.start + if is_column { 0 } else { top } < row && row < rows.end;
-            if is_inner && is_column && !gap.is_blank() && row > rows.start + top {
+            let is_inner = row < rows.end && row > if is_column { rows.start } else { first };
+            let is_empty_cell = is_column && !gap.is_blank() && (first..=rows.end).contains(&row);
+            if is_empty_cell && is_inner && row > first {
                 self.value(gap)?;
             }
-            if is_inner
-                || is_column && !gap.is_blank() && (rows.start + top..=rows.end).contains(&row)
-            {
+            if is_inner || is_empty_cell {
                 let warning = Diagnostic::warning(format!("this empty row {what}")).with_help(help);
                 self.warnings.borrow_mut().push(grid.place(warning, gap));
                 break;

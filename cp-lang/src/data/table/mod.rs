@@ -11,12 +11,11 @@ mod names;
 mod totals;
 mod values;
 
-use cells::{Sheet, makes_sense};
-use csv::Clues;
+use cells::Sheet;
 
-use super::{Element, Grow, Wanted, number};
+use super::{Element, Grow, Wanted};
 use crate::value::{Names, Value};
-use crate::{Axis, Diagnostic, Source};
+use crate::{Diagnostic, Source};
 
 pub(super) fn value(
     source: &Source,
@@ -24,12 +23,8 @@ pub(super) fn value(
     grow: &mut Grow,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Value, Diagnostic> {
-    let is_numbered = |axis: &Axis| axis.names.is_some() && number::is_number(&axis.label(0));
-    let is_list = wanted.axes.len() + usize::from(wanted.element == Element::Set) == 1
-        && !wanted.axes.iter().flatten().any(is_numbered);
-    let clues =
-        Clues { makes_sense: &|text| makes_sense(wanted, text), spaces_separate: true, is_list };
-    read(source, wanted, &clues, warnings, |sheet| sheet.values(grow))
+    let grid = csv::read(source, Some(wanted), warnings)?;
+    Sheet { grid: &grid, wanted, warnings: warnings.into() }.values(grow)
 }
 
 pub(super) fn names(
@@ -40,18 +35,6 @@ pub(super) fn names(
 ) -> Result<Names, Diagnostic> {
     let wanted =
         Wanted { name, element: Element::Int, axes: vec![None], domain: None, names: None };
-    let clues = Clues { makes_sense: &number::is_number, spaces_separate: false, is_list: false };
-    read(source, &wanted, &clues, warnings, |sheet| sheet.names(grow))
-}
-
-fn read<T>(
-    source: &Source,
-    wanted: &Wanted,
-    clues: &Clues,
-    warnings: &mut Vec<Diagnostic>,
-    take: impl FnOnce(&Sheet) -> Result<T, Diagnostic>,
-) -> Result<T, Diagnostic> {
-    let grid = csv::read(source, clues, warnings)?;
-    let sheet = Sheet { grid: &grid, wanted, warnings: Default::default() };
-    take(&sheet).inspect(|_| warnings.extend(sheet.warnings.take()))
+    let grid = csv::read(source, None, warnings)?;
+    Sheet { grid: &grid, wanted: &wanted, warnings: warnings.into() }.names(grow)
 }

@@ -16,7 +16,7 @@ impl<'a> Sheet<'a> {
         let (grid, name) = (self.grid, self.wanted.name);
         let heads = |row| grid.filled(row).any(|cell| is_heading_for(&self.text(cell), name));
         let rows = (0..grid.height().min(MOST_TITLES)).filter(|&row| heads(row));
-        let header = rows.max_by_key(|&row| grid.filled(row).count() > 1);
+        let header = rows.max_by_key(|&row| grid.count(row) > 1);
         let mut block = self.rows_of_names(header);
         let mut names = Names::empty(name);
         if block.height() == 0 {
@@ -24,9 +24,10 @@ impl<'a> Sheet<'a> {
         }
         self.check_asides(&block, header)?;
         let heading = block.row(0).position(|cell| is_heading_for(&self.text(cell), name));
-        let (mut top, mut column) = (usize::from(header.is_some()), heading.unwrap_or(0));
+        let mut column = heading.unwrap_or(0);
+        block.top = usize::from(header.is_some());
         if block.height() == 1 && block.width() > 1 {
-            (block, top, column) = (block.transposed(), top + column, 0);
+            (block, column) = (block.transposed().starting_at(block.top + column, 0), 0);
         } else if header.is_some() {
             self.check_row_lengths(&block)?;
         } else if block.width() > 1 {
@@ -34,12 +35,12 @@ impl<'a> Sheet<'a> {
             let help = "give the column of names that heading, or a file of its own";
             return Err(grid.place(fault.with_help(help), block.cell(0, 0)));
         }
-        self.check_totals(&block, top, Some(column), true)?;
+        self.check_totals(&block, Some(column), true)?;
         if !block.is_transposed {
-            self.check_gaps(&block, top)?;
+            self.check_gaps(&block)?;
         }
         let (first, last) = (block.cell(0, column), block.cell(block.height() - 1, column));
-        let what = format!("was read as one of `{name}`");
+        let (top, what) = (block.top, format!("was read as one of `{name}`"));
         if top == 0 && HEADINGS.iter().any(|known| is_heading_for(&self.text(first), known)) {
             self.warn(first, &what, &format!("if it is a heading, write `{name}` there"));
         }
@@ -47,12 +48,10 @@ impl<'a> Sheet<'a> {
             let help = "if these are headings, add rows; if they are names, put them in a column";
             self.warn(block.cell(top, 0), &format!("{what}, with the rest of its row"), help);
         }
-        let count = |back: usize| grid.filled(block.span().end - back).count();
-        let is_lone = block.rows.len() > 2 && count(1) == 1 && count(2) > 1;
-        if is_lone
-            || self.is_sentence(last)
-                && block.column(column).filter(|&c| self.is_sentence(c)).count() == 1
-        {
+        let sentences = block.column(column).filter(|&cell| self.is_sentence(cell));
+        let count = |back: usize| grid.count(block.span().end - back);
+        let is_lone = block.span().len() > 2 && count(1) == 1 && count(2) > 1;
+        if is_lone || self.is_sentence(last) && sentences.count() == 1 {
             self.warn(last, &what, "if it is a note, put an empty row above it");
         }
         for cell in block.column(column).skip(top).filter(|cell| !cell.is_blank()) {
@@ -68,16 +67,15 @@ impl<'a> Sheet<'a> {
     /// Names are words, so titles and notes show only by their place, and by standing alone.
     fn rows_of_names(&self, header: Option<usize>) -> Block<'a> {
         let grid = self.grid;
-        let count = |row: usize| grid.filled(row).count();
-        let is_wide = header.is_some_and(|row| count(row) > 1);
+        let is_wide = header.is_some_and(|row| grid.count(row) > 1);
         let is_apart = |row: usize| grid.gap_above(row).is_some();
-        let is_sentence = |row: usize| count(row) == 1 && self.is_sentence(grid.first(row));
+        let is_sentence = |row| self.is_lone_sentence(row);
         let titles = (1..grid.height()).take_while(|&row| is_sentence(row - 1));
         let start = header.or(titles.filter(|&row| is_apart(row)).last()).unwrap_or(0);
         let is_aside = |row| is_sentence(row) || is_wide && !self.holds_values(row);
         let notes = (start + 1..grid.height()).rev().take_while(|&row| is_aside(row));
         let opens = |&row: &usize| match is_apart(row) {
-            true => is_sentence(row) || row > start + 1 && count(row) < count(start),
+            true => is_sentence(row) || row > start + 1 && grid.count(row) < grid.count(start),
             false => is_wide && (row..grid.height()).take(MOST_TITLES).all(is_sentence),
         };
         Block::new(grid, start..notes.filter(opens).last().unwrap_or(grid.height()))

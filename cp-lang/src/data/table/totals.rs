@@ -25,13 +25,13 @@ impl Sheet<'_> {
     }
 
     /// Whether at least half of the row's numbers are the sums of the other rows' numbers.
-    fn is_sum(&self, block: &Block, top: usize, row: usize) -> bool {
+    fn is_sum(&self, block: &Block, row: usize) -> bool {
         let (mut numbers, mut sums, mut size) = (0, 0, 0);
         for column in 0..block.width().min(SAMPLE) {
             let Some(total) = self.number(block.cell(row, column)).map(i128::from) else {
                 continue;
             };
-            let all = block.column(column).skip(top).filter_map(|cell| self.number(cell));
+            let all = block.column(column).skip(block.top).filter_map(|cell| self.number(cell));
             numbers += 1;
             if all.map(i128::from).sum::<i128>() == 2 * total {
                 (sums, size) = (sums + 1, size + total.abs());
@@ -45,11 +45,10 @@ impl Sheet<'_> {
     pub fn check_totals(
         &self,
         block: &Block,
-        top: usize,
         labels: Option<usize>,
         is_open: bool,
     ) -> Result<(), Diagnostic> {
-        let (name, height) = (self.wanted.name, block.height());
+        let (name, top, height) = (self.wanted.name, block.top, block.height());
         let line = if block.is_transposed { "column" } else { "row" };
         let help = format!("remove the {line} if it holds totals, or else label it otherwise");
         let mut doubt = None;
@@ -58,7 +57,7 @@ impl Sheet<'_> {
             let (has_word, is_word) = label.map_or((false, false), |cell| self.names_total(cell));
             let (is_last, is_blank) = (row + 1 == height, label.is_some_and(Cell::is_blank));
             let is_outer = is_last && height - top > 2 || row == top && height - top > 3;
-            let is_sum = is_outer && (is_open || has_word) && self.is_sum(block, top, row);
+            let is_sum = is_outer && (is_open || has_word) && self.is_sum(block, row);
             let cell = label.unwrap_or(block.cell(row, 0));
             let has_numbers = || block.row(row).any(|cell| self.number(cell).is_some());
             if is_sum && (has_word || is_blank) || is_word && is_last && has_numbers() {

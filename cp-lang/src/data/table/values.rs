@@ -7,15 +7,9 @@ use crate::diagnostic::words::{count, quote};
 use crate::value::Value;
 use crate::{Axis, Diagnostic};
 
+type Values = Result<Vec<Value>, Diagnostic>;
 /// What runs down the rows and what runs across; `None` for any number of unnamed things.
 type Sides<'a> = [Option<&'a Axis>; 2];
-
-/// A block, and where its values start: 1 past a header or a label column, and else 0.
-struct Body<'g> {
-    block: Block<'g>,
-    top: usize,
-    left: usize,
-}
 
 impl<'a> Sheet<'a> {
     pub fn values(&self, grow: &mut Grow) -> Result<Value, Diagnostic> {
@@ -27,13 +21,9 @@ impl<'a> Sheet<'a> {
     fn take(&self, block: Block<'a>, grow: &mut Grow) -> Result<Value, Diagnostic> {
         let (wanted, one) = (self.wanted, Axis::from_one(1));
         let refuse = |message| Diagnostic::error(message).at(self.grid.source, 0..0);
-        if block.height() == 0
-            || block.height() == 1
-                && self.only_words(block.rows[0])
-                && wanted.element != Element::Set
-                && wanted.axes.len() < 2
-                && !block.row(0).any(|cell| self.is_name(cell))
-        {
+        let is_list = wanted.element != Element::Set && wanted.axes.len() < 2;
+        let is_title = |row| self.only_words(row) && !block.row(0).any(|cell| self.is_name(cell));
+        if block.height() == 0 || block.height() == 1 && is_list && is_title(block.rows[0]) {
             let last = self.grid.cells.iter().rfind(|cell| !cell.is_blank());
             last.map(|&cell| self.value(cell)).transpose()?;
             return Err(refuse(format!("the table for `{}` has no values", wanted.name)));
@@ -71,17 +61,16 @@ impl<'a> Sheet<'a> {
         let is_sideways = named(&block, down) + named(&turned, across)
             > named(&block, across) + named(&turned, down);
         let body = self.body(if is_sideways { turned } else { block }, [down, across]);
-        let turned = Body { block: body.block.transposed(), top: body.left, left: body.top };
-        if body.top == 0 && down.is_none() && self.is_years(body.block.row(0).skip(body.left)) {
+        if body.top == 0 && down.is_none() && self.is_years(body.row(0).skip(body.left)) {
             let what = "starts a row of years, which was read as values";
-            self.warn(body.block.cell(0, body.left), what, "if it is a header, remove it");
+            self.warn(body.cell(0, body.left), what, "if it is a header, remove it");
         }
-        let (rows, columns) = (self.order(&body, down)?, self.order(&turned, across)?);
+        let (rows, columns) = (self.order(&body, down)?, self.order(&body.transposed(), across)?);
         let mut items = Vec::new();
         for &row in &rows {
             grow(columns.len() as u64)?;
             for &column in &columns {
-                items.push(self.value(body.block.cell(row, column))?);
+                items.push(self.value(body.cell(row, column))?);
             }
         }
         Ok((columns.len(), items))
@@ -89,12 +78,7 @@ impl<'a> Sheet<'a> {
 
     /// The values in the column headed by the parameter's name, or else in the only column or row,
     /// or else in the row labelled by its name.
-    fn list(
-        &self,
-        block: Block<'a>,
-        axis: Option<&Axis>,
-        grow: &mut Grow,
-    ) -> Result<Vec<Value>, Diagnostic> {
+    fn list(&self, block: Block<'a>, axis: Option<&Axis>, grow: &mut Grow) -> Values {
         let (name, one) = (self.wanted.name, Axis::from_one(1));
         let rest = self.without_remarks(block.clone());
         let [down, across] =
@@ -105,37 +89,35 @@ impl<'a> Sheet<'a> {
         if self.wanted.is_scalar() && rest.height() == 1 {
             ways.reverse();
         }
-        let only = ways.into_iter().find(|body| body.block.width() == body.left + 1);
-        let only =
-            only.filter(|body| !self.wanted.is_scalar() || body.block.height() == body.top + 1);
+        let only = ways.into_iter().find(|body| body.width() == body.left + 1);
+        let only = only.filter(|body| !self.wanted.is_scalar() || body.height() == body.top + 1);
         let body =
             self.headed(&block, axis).or(only).or_else(|| self.headed(&block.transposed(), axis));
         let help = format!("give one row or one column, or head one `{name}`");
         let body = body.ok_or(wrong_shape.with_help(help))?;
-        if body.top == 1 && !body.block.is_transposed && !self.only_words(block.rows[0]) {
+        if body.top == 1 && !body.is_transposed && !self.only_words(block.rows[0]) {
             self.check_row_lengths(&block)?;
         }
-        let heading = body.block.cell(0, body.left);
+        let heading = body.cell(0, body.left);
         if body.top == 1 && !self.is_name(heading) && !heading.is_blank() {
             let (text, help) =
                 (self.text(heading), format!("if it is a heading, write `{name}` there"));
             match &self.wanted.names {
                 Some(set) if is_heading_for(&text, &set.name) => {}
                 Some(set) if axis.is_none() && block.width() == 1 && !text.contains(' ') => {
-                    return Err(self
-                        .grid
-                        .place(self.wanted.stranger(&text, set).with_note(help), heading));
+                    let fault = self.wanted.stranger(&text, set).with_note(help);
+                    return Err(self.grid.place(fault, heading));
                 }
                 _ => self.warn(heading, &format!("was taken for the heading of `{name}`"), &help),
             }
         }
         let rows = self.order(&body, axis)?;
         grow(rows.len() as u64)?;
-        rows.into_iter().map(|row| self.value(body.block.cell(row, body.left))).collect()
+        rows.into_iter().map(|row| self.value(body.cell(row, body.left))).collect()
     }
 
     /// The one column that has the parameter's name for its heading, and before it any labels.
-    fn headed(&self, block: &Block<'a>, axis: Option<&Axis>) -> Option<Body<'a>> {
+    fn headed(&self, block: &Block<'a>, axis: Option<&Axis>) -> Option<Block<'a>> {
         let only = |fits: &dyn Fn(Cell) -> bool| {
             let mut columns = (0..block.width()).filter(|&at| fits(block.cell(0, at)));
             columns.next().filter(|_| columns.next().is_none())
@@ -153,16 +135,11 @@ impl<'a> Sheet<'a> {
         };
         let others = (0..block.width()).rev().filter(|&at| at != column && rank(&at).is_some());
         let kept: Vec<_> = others.max_by_key(rank).into_iter().chain([column]).collect();
-        Some(Body { left: kept.len() - 1, top: 1, block: block.select(kept) })
+        Some(block.select(&kept).starting_at(1, kept.len() - 1))
     }
 
     /// One set for each row, which may start with its label.
-    fn sets(
-        &self,
-        block: Block<'a>,
-        axis: Option<&Axis>,
-        grow: &mut Grow,
-    ) -> Result<Vec<Value>, Diagnostic> {
+    fn sets(&self, block: Block<'a>, axis: Option<&Axis>, grow: &mut Grow) -> Values {
         let (grid, start) = (self.grid, block.rows[0]);
         let left = self.has_header(&block.transposed(), [None, axis]).into();
         let header = start.checked_sub(1).into_iter().flat_map(|row| grid.filled(row).skip(left));
@@ -173,15 +150,12 @@ impl<'a> Sheet<'a> {
             let what = format!(
                 "and {one} head different columns, and both were read as members of `{name}`"
             );
-            self.warn(
-                other,
-                &what,
-                "read each column as a list of its own, or number the headings",
-            );
+            let help = "read each column as a list of its own, or number the headings";
+            self.warn(other, &what, help);
         }
-        let body = Body { block, top: 0, left };
+        let body = block.starting_at(0, left);
         let sets = self.order(&body, axis)?.into_iter().map(|row| {
-            let is_member = |&cell: &Cell| left == 0 || cell != body.block.cell(row, 0);
+            let is_member = |&cell: &Cell| left == 0 || cell != body.cell(row, 0);
             let cells = grid.filled(start + row).filter(is_member);
             grow(2 + cells.clone().count() as u64)?;
             Ok(self.wanted.set(&cells.map(|cell| self.value(cell)).collect::<Result<Vec<_>, _>>()?))
@@ -189,10 +163,11 @@ impl<'a> Sheet<'a> {
         sets.collect()
     }
 
-    fn body(&self, block: Block<'a>, [down, across]: Sides) -> Body<'a> {
+    /// The block, with its header and its labels marked off.
+    fn body(&self, block: Block<'a>, [down, across]: Sides) -> Block<'a> {
         let top = self.has_header(&block, [down, across]).into();
         let left = self.has_header(&block.transposed(), [across, down]).into();
-        Body { block, top, left }
+        block.starting_at(top, left)
     }
 
     /// Whether the first row heads the columns. Ask of the transposed block about a label column.
@@ -250,9 +225,9 @@ impl<'a> Sheet<'a> {
                 .any(|n| self.counts_from(n, cells.clone()))
     }
 
-    fn wrong_shape(&self, body: &Body, at: Cell) -> Diagnostic {
-        let sides = [body.block.height() - body.top, body.block.width() - body.left];
-        let turned = usize::from(body.block.is_transposed);
+    fn wrong_shape(&self, body: &Block, at: Cell) -> Diagnostic {
+        let sides = [body.height() - body.top, body.width() - body.left];
+        let turned = usize::from(body.is_transposed);
         let (rows, columns) = (count(sides[turned], "row"), count(sides[1 - turned], "column"));
         let name = self.wanted.name;
         let message = format!(
@@ -262,50 +237,45 @@ impl<'a> Sheet<'a> {
     }
 
     /// The row of the block for each index of the axis: by its label if it has one, else in turn.
-    fn order(&self, body: &Body, axis: Option<&Axis>) -> Result<Vec<usize>, Diagnostic> {
-        let Body { block, top, left } = body;
-        let (rows, name, label) =
-            (*top..block.height(), self.wanted.name, |row| block.cell(row, 0));
-        let Some(axis) = axis.filter(|axis| *left == 1 && axis.names.is_some()) else {
-            let adds_up = axis.is_none()
-                && self.wanted.element == Element::Int
-                && self.wanted.names.is_none();
-            self.check_totals(block, *top, (*left == 1).then_some(0), adds_up)?;
-            let labels = block.column(0).skip(*top);
-            let are_numbers = labels.clone().all(|cell| self.number(cell).is_some());
-            if *left == 1 && !rows.is_empty() && are_numbers && !self.lists_indices(labels, axis) {
-                let what = format!(
-                    "and the numbers after it were taken for labels, and not for values of `{name}`"
-                );
-                self.warn(label(*top), &what, "if that is right, put a word before each");
+    fn order(&self, body: &Block, axis: Option<&Axis>) -> Result<Vec<usize>, Diagnostic> {
+        let (wanted, rows, has_labels) = (self.wanted, body.top..body.height(), body.left == 1);
+        if let Some(axis) = axis.filter(|axis| has_labels && axis.names.is_some()) {
+            return self.order_by_labels(body, axis);
+        }
+        let adds_up = axis.is_none() && wanted.element == Element::Int && wanted.names.is_none();
+        self.check_totals(body, has_labels.then_some(0), adds_up)?;
+        let labels = body.column(0).skip(body.top);
+        let are_numbers = labels.clone().all(|cell| self.number(cell).is_some());
+        if has_labels && !rows.is_empty() && are_numbers && !self.lists_indices(labels, axis) {
+            let what = format!(
+                "and the numbers after it were taken for labels, and not for values of `{}`",
+                wanted.name
+            );
+            self.warn(body.cell(body.top, 0), &what, "if that is right, put a word before each");
+        }
+        match axis.map(Axis::len) {
+            None => self.check_gaps(body).map(|()| rows.collect()),
+            Some(length) if length == rows.len() => Ok(rows.collect()),
+            Some(length) => {
+                Err(self.wrong_shape(body, body.cell((body.top + length).min(rows.end - 1), 0)))
             }
-            return match axis {
-                None => self.check_gaps(block, *top).map(|()| rows.collect()),
-                Some(axis) if axis.len() == rows.len() => Ok(rows.collect()),
-                Some(axis) => {
-                    Err(self.wrong_shape(body, label((top + axis.len()).min(rows.end - 1))))
-                }
-            };
-        };
-        let mut order = vec![None; axis.len()];
-        for row in rows {
-            let stranger =
-                || self.grid.place(axis.stranger(&self.text(label(row)), name), label(row));
-            if order[self.position(label(row), Some(axis)).ok_or_else(stranger)?]
-                .replace(row)
-                .is_some()
+        }
+    }
+
+    fn order_by_labels(&self, body: &Block, axis: &Axis) -> Result<Vec<usize>, Diagnostic> {
+        let (name, mut order) = (self.wanted.name, vec![None; axis.len()]);
+        for (row, label) in body.column(0).enumerate().skip(body.top) {
+            let stranger = || self.grid.place(axis.stranger(&self.text(label), name), label);
+            if order[self.position(label, Some(axis)).ok_or_else(stranger)?].replace(row).is_some()
             {
-                return Err(self.error(
-                    label(row),
-                    &format!("is given twice for `{name}`"),
-                    "remove one of the two",
-                ));
+                let what = format!("is given twice for `{name}`");
+                return Err(self.error(label, &what, "remove one of the two"));
             }
         }
         if let Some(at) = order.iter().position(Option::is_none) {
             let message =
                 format!("the table for `{name}` has nothing for {}", quote(&axis.label(at)));
-            return Err(self.grid.place(Diagnostic::error(message), label(0)));
+            return Err(self.grid.place(Diagnostic::error(message), body.cell(0, 0)));
         }
         Ok(order.into_iter().flatten().collect())
     }
