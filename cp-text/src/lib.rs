@@ -1,21 +1,38 @@
 //! Turns a file's bytes into text, for every reader in cpkit.
+//!
+//! Unicode is recognised by the rules of YAML 1.2, section 5.2. What is not Unicode is not guessed
+//! at: a file of a few short names is too little for statistics, which take `Šárka` for Cyrillic.
 
+use encoding_rs::{Encoding, WINDOWS_1252};
 use rlsp_yaml_parser::encoding::{self as unicode, EncodingError};
 
-/// The text of UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, or else of Windows-1252,
-/// in which spreadsheets save plain "CSV". The mark is dropped. `None` for damaged Unicode.
+/// A file's text.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// Without any byte-order mark.
+    pub text: String,
+    /// If it was read as Windows-1252, the offset in `text` of the first character that was not
+    /// UTF-8. Any bytes pass for that code page, so a reader that keeps the text should warn.
+    pub legacy_at: Option<usize>,
+}
+
+/// Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, or else Windows-1252, in which
+/// spreadsheets save plain "CSV". `None` for damaged UTF-16, UTF-32 or marked UTF-8.
 ///
 /// ```
-/// assert_eq!(cp_text::decode(b"Zo\xEB").unwrap(), "Zoë");
+/// let decoded = cp_text::decode(b"Zo\xEB").unwrap();
+/// assert_eq!((&*decoded.text, decoded.legacy_at), ("Zoë", Some(2)));
 /// ```
-pub fn decode(bytes: &[u8]) -> Option<String> {
+pub fn decode(bytes: &[u8]) -> Option<Decoded> {
     match unicode::decode(bytes) {
-        // The code page is fixed: on short names a statistical detector takes `Šárka` for Cyrillic.
         Err(EncodingError::InvalidBytes) => {
-            let (text, _, is_malformed) = encoding_rs::WINDOWS_1252.decode(bytes);
-            (!is_malformed).then(|| text.into_owned())
+            let (text, _, is_malformed) = WINDOWS_1252.decode(bytes);
+            // Each byte has become one character.
+            let legacy_at = text.char_indices().nth(Encoding::utf8_valid_up_to(bytes)).map(|c| c.0);
+            (!is_malformed).then(|| Decoded { text: text.into_owned(), legacy_at })
         }
-        text => text.ok(),
+        text => text.ok().map(|text| Decoded { text, legacy_at: None }),
     }
 }
 
@@ -27,7 +44,7 @@ pub fn is_ascii_compatible(start: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::decode;
+    use super::*;
 
     #[test]
     fn unicode_needs_no_mark() {
@@ -41,7 +58,9 @@ mod tests {
                 points.clone().flat_map(u32::to_le_bytes).collect(),
                 points.flat_map(u32::to_be_bytes).collect(),
             ];
-            forms.iter().for_each(|bytes| assert_eq!(decode(bytes).unwrap(), text));
+            for bytes in forms {
+                assert_eq!(decode(&bytes), Some(Decoded { text: text.into(), legacy_at: None }));
+            }
         }
     }
 
@@ -53,9 +72,15 @@ mod tests {
             for text in
                 names.split(';').map(|other| format!("{one},1\n{other}")).chain([one.into()])
             {
-                assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap(), text);
+                assert_eq!(decode(&WINDOWS_1252.encode(&text).0).unwrap().text, text);
             }
         }
+    }
+
+    #[test]
+    fn a_corrupt_byte_in_utf8_is_pointed_at() {
+        let Decoded { text, legacy_at } = decode(b"Zo\xC3\xAB,Jos\xFF,Ana").unwrap();
+        assert_eq!(&text[legacy_at.unwrap()..], "ÿ,Ana");
     }
 
     #[test]

@@ -117,9 +117,9 @@ impl<'a> Builder<'a> {
         let mut warnings = Vec::new();
         let value = self.evaluate(|evaluator| {
             supplied.value(&wanted, &mut |size| evaluator.grow(size, &span), &mut warnings)
-        })?;
-        self.evaluator.warnings.extend(warnings);
-        value
+        });
+        self.input_warnings.extend(warnings);
+        value?
     }
 
     fn names(&mut self, entry: &Entry, supplied: Supplied) -> Option<Value> {
@@ -128,8 +128,9 @@ impl<'a> Builder<'a> {
         let names = self.evaluate(|evaluator| {
             evaluator.work(evaluator.names.len() as u64, &span)?;
             supplied.names(name, &mut |size| evaluator.grow(size, &span), &mut warnings)
-        })??;
-        self.evaluator.warnings.extend(warnings);
+        });
+        self.input_warnings.extend(warnings);
+        let names = names??;
         let members = IntSet::from(1..=names.labels.len() as i64);
         let tag = Tag::of(self.evaluator.names.len());
         self.evaluator.names = self.evaluator.names.iter().cloned().chain([names.into()]).collect();

@@ -36,6 +36,8 @@ struct Builder<'a> {
     origins: Origins,
     declarations: Vec<Declaration>,
     errors: Vec<Diagnostic>,
+    /// Warnings about how the files were read. They are shown beside errors, which they may explain.
+    input_warnings: Vec<Diagnostic>,
 }
 
 pub(crate) fn build(
@@ -46,6 +48,7 @@ pub(crate) fn build(
 ) -> Result<Program, Diagnostics> {
     let root = Node::parse(source, 0..source.text().len(), Format::Ron, stop)?;
     check_kind(root)?;
+    let sources = inputs.iter().flat_map(|(_, source)| source).chain([source]);
     let mut builder = Builder {
         source,
         resolver: Resolver::new(source, Scope::default(), stop),
@@ -53,6 +56,7 @@ pub(crate) fn build(
         origins: Origins::default(),
         declarations: Vec::new(),
         errors: Vec::new(),
+        input_warnings: sources.filter_map(Source::encoding_warning).collect(),
     };
     let fields = root.fields("Model", &FIELDS, &mut builder.errors)?;
     let [_, title, params, data, vars, constraints, solve, search, show] =
@@ -192,13 +196,19 @@ impl<'a> Builder<'a> {
         shown: Vec<usize>,
         unused: Vec<Diagnostic>,
     ) -> Result<Program, Diagnostics> {
-        let Self { source, resolver, evaluator, origins, declarations, mut errors } = self;
+        let Self { source, resolver, evaluator, origins, declarations, mut errors, input_warnings } =
+            self;
         errors.extend(resolver.errors);
-        // A fault hides uses, and cuts loops short, so the warnings beside it would be false.
+        // A fault hides uses, and cuts loops short, so the other warnings would be false.
         if !errors.is_empty() {
-            return Err(report(errors));
+            return Err(report(errors)
+                .iter()
+                .chain(report(input_warnings).iter())
+                .cloned()
+                .collect());
         }
-        let warnings = report([resolver.warnings, evaluator.warnings, unused].concat()).to_vec();
+        let warnings = [input_warnings, resolver.warnings, evaluator.warnings, unused].concat();
+        let warnings = report(warnings).to_vec();
         let (model, source, scope) = (evaluator.model, source.clone(), resolver.scope);
         Ok(Program { model, source, title, warnings, declarations, shown, origins, scope })
     }

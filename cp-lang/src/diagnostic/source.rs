@@ -12,15 +12,19 @@ pub struct Source(Arc<Contents>);
 struct Contents {
     name: String,
     text: String,
+    /// Where it first failed to be UTF-8, if it was read as Windows-1252.
+    legacy_at: Option<usize>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     /// A text under the name by which messages call it.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        let contents =
-            Contents { name: name.into(), text: text.into(), line_starts: OnceLock::new() };
-        Self(Arc::new(contents))
+        Self::of(name.into(), text.into(), None)
+    }
+
+    fn of(name: String, text: String, legacy_at: Option<usize>) -> Self {
+        Self(Arc::new(Contents { name, text, legacy_at, line_starts: OnceLock::new() }))
     }
 
     /// Decodes a file's bytes: UTF-8, UTF-16, UTF-32 or Windows-1252.
@@ -29,11 +33,19 @@ impl Source {
         bytes: impl Into<Vec<u8>>,
     ) -> Result<Self, Diagnostic> {
         match cp_text::decode(&bytes.into()) {
-            Some(text) => Ok(Self::new(name, tidy(text))),
+            Some(decoded) => Ok(Self::of(name.into(), tidy(decoded.text), decoded.legacy_at)),
             None => Err(Diagnostic::error("this is not text, or its encoding is damaged")
                 .at(&Self::new(name, ""), 0..0)
                 .with_help("save the file as plain text in UTF-8")),
         }
+    }
+
+    /// A warning if it was read as Windows-1252: it may be in another code page, or be damaged UTF-8.
+    pub(crate) fn encoding_warning(&self) -> Option<Diagnostic> {
+        let at = self.0.legacy_at?;
+        let warning =
+            Diagnostic::warning("this is not UTF-8, so the file was read as Windows-1252");
+        Some(warning.at(self, at..at).with_help("if its letters look wrong, save it as UTF-8"))
     }
 
     /// The name by which messages call it.

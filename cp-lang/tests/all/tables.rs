@@ -77,6 +77,25 @@ fn every_encoding_gives_the_same() {
 }
 
 #[test]
+fn a_file_that_is_not_unicode_gets_a_warning() {
+    for bytes in [&b"Ana\nJos\xE9"[..], b"Zo\xC3\xAB\nJos\xFF"] {
+        let found = warnings("Names", bytes);
+        assert!(found.contains("t.csv:2:4") && found.contains("Windows-1252"), "{found}");
+    }
+    // It explains why a name is not found.
+    let damaged = table(r#"Ints("Who")"#, b"Zo\xC3\xAB,1\nAn\xFF,2");
+    assert_refused(damaged, &["`ZoÃ«`", "t.csv:2:3", "Windows-1252"]);
+}
+
+#[test]
+fn a_warning_is_shown_beside_an_error() {
+    let phrases = ["wrong shape", "`TBD` was taken for the heading"];
+    assert_refused(table(r#"Ints("1..3")"#, "TBD\n4\n3"), &phrases);
+    let elsewhere = model(r#"params: {"p": Ints("_")}, vars: {"x": Int("1..p[3]")}"#);
+    assert_refused(elsewhere.table("p", "t.csv", "TBD\n4\n3"), &["m.ron:1", phrases[1]]);
+}
+
+#[test]
 fn a_list_is_a_row_or_a_column() {
     let tables = [
         "8,9",
@@ -125,6 +144,9 @@ fn a_doubtful_table_is_refused_with_its_cause() {
         (list, "a,b,合計\n5,3,8", &["t.csv:1:5", "column of totals"]),
         (any, ",x,y,Total général\na,1,2,3\nb,3,4,7", &["t.csv:1:6", "column of totals"]),
         ("Names", "cost,kg\ntent,5\nstove,3\nИтого,8", &["t.csv:4:1", "row of totals"]),
+        ("Names", "cost,kg\n,5\n,2\n", &["t.csv:3:1", "empty cell"]),
+        ("Names", "kg,cost\n5,\n2,\n", &["t.csv:3:3", "should be one of `cost`"]),
+        (r#"Ints("Who")"#, "Who,cost\n", &["t.csv:1:5", "0 rows"]),
         ("Names", "cost\nrope, long\npegs, steel", &["t.csv:2:7", "past the last column"]),
         (list, "Item,cost\ntent,5\nstove,3,50", &["t.csv:3:9", "past the last column"]),
         (list, "Item,cost\ntent,5\nsleeping bag,", &["t.csv:3:1", "has no values"]),
@@ -172,7 +194,7 @@ fn a_doubtful_table_is_refused_with_its_cause() {
     }
 }
 
-fn warnings(declaration: &str, contents: &str) -> String {
+fn warnings(declaration: &str, contents: impl Into<Vec<u8>>) -> String {
     let program = load(table(declaration, contents));
     let of_table = program.warnings().iter().filter(|warning| warning.file() == Some("t.csv"));
     of_table.map(|warning| warning.to_string()).collect()
@@ -190,6 +212,9 @@ fn a_plain_table_is_read_without_a_warning() {
         (list, "cost\r\n5\r\n7\r\n\r\n", "[5,7]"),
         (list, "cost\n", "[]"),
         (list, "Item,cost\n", "[]"),
+        (any, "Item,Mon,Tue\n", "[]"),
+        ("Names", "cost\n", "[]"),
+        ("Names", "kg,cost\n", "[]"),
         (list, "1,2,3", "[1,2,3]"),
         (list, "# saved by a script, version 2\ncost\n5\n7\n", "[5,7]"),
         ("Int", "n,4\ncost,5\n", "5"),
@@ -222,6 +247,7 @@ fn a_doubtful_reading_says_what_was_taken_from_where() {
         (list, "who,cost,kg\na,5,1\nb,2", "[5,2]", "3:1", "shorter than the header"),
         (list, "a,5\nb,3\nSource: our books", "[5,3]", "3:1", "taken for a note"),
         (r#"Sets("Who")"#, "Who,Day,Kg\nAna,1,2\nZoë,3,4", "[[1,2],[3,4]]", "1:9", "`Kg`"),
+        ("Names", "cost,kg\n", r#"["kg"]"#, "1:6", "if these are headings"),
         ("Names", "Name\na\nb", r#"["Name","a","b"]"#, "1:1", "if it is a heading"),
         ("Names", "cost,kg\na,5\n,3\nb,1", r#"["a","b"]"#, "3:1", "empty cell"),
     ];

@@ -74,7 +74,7 @@ impl<R: Read> Source<R> {
         // A byte left over is a line feed that some tool has appended.
         let stray = usize::from(self.end % 2 == 1 && self.buffer[self.end - 1] == b'\n');
         let text = cp_text::decode(&self.buffer[..self.end - stray]);
-        self.buffer = text.ok_or_else(|| self.fault("the input is binary, not text"))?.into();
+        self.buffer = text.ok_or_else(|| self.fault("the input is binary, not text"))?.text.into();
         self.end = self.buffer.len();
         Ok(())
     }
@@ -171,7 +171,7 @@ impl<R: Read> Source<R> {
             }
         };
         let bytes = &self.buffer[self.start..][..length];
-        let text = cp_text::decode(bytes).ok_or_else(|| self.fault("the line is not text"))?;
+        let text = cp_text::decode(bytes).ok_or_else(|| self.fault("the line is not text"))?.text;
         self.has_read_text |= text.chars().any(|c| !c.is_whitespace() && c != '\u{FEFF}');
         Ok(Some((self.skip_lines(1, length + ending), text)))
     }
