@@ -33,6 +33,7 @@ pub mod figure;
 mod flat;
 mod graph;
 mod kernel;
+mod local_search;
 mod lp;
 mod model;
 mod options;

@@ -52,7 +52,7 @@ params! {
     lns: bool = true,
     /// The first LNS also searches presolved sub-models, as all later ones do.
     lns_submodels: bool = cfg!(feature = "audit"),
-    /// Local search on the shapes that the model has.
+    /// Local search on the model's expression graph.
     local_search: bool = true,
     /// Branch and cut on the linear relaxation.
     branch_and_cut: bool = true,
@@ -128,8 +128,19 @@ params! {
     lns_min_weight: f64 = 0.15,
     /// Each neighbourhood leaves a dead variable behind, so the kernel is rebuilt after this many.
     lns_rebuild_interval: usize = 20_000,
+
+    // Local search. What tunes one family of moves stands beside those moves.
+
+    /// It reads the model after this much work for each part of it, so that an easy one never pays.
+    local_search_delay: u64 = paced(3_000),
+    /// It waits at least this long where the compiled model shows no tour and no resource.
+    local_search_least_delay: u64 = paced(20_000_000),
+    /// Its promise fades once the solve has lasted this many times as long as at its last gain.
+    local_search_patience: f64 = 6.0,
     /// The conflicts allowed to complete what a local search suggests.
     completion_conflicts: u64 = 200,
+    /// The work allowed for completing, as a share of the local search's own.
+    completion_share: f64 = 0.1,
     /// Feasibility jump gives up after this many suggestions that could not be completed.
     jump_suggestions: u32 = 50,
 
@@ -181,8 +192,8 @@ params! {
     share_of_filler: Share = Share::new(0.4, 0.0, 0.0, 0.0),
     /// LNS, which matters more as hope of a proof fades.
     share_of_lns: Share = Share::new(0.05, 0.8, 0.0, 1.0),
-    /// Local search, likewise. Its promise counts before there is a solution.
-    share_of_local_search: Share = Share::new(0.05, 0.8, 4.0, 1.0),
+    /// Local search, whose promise is to have found a shape in the model.
+    share_of_local_search: Share = Share::new(0.03, 0.5, 10.0, 0.05),
     /// Branch and cut, whose promise is the part of the gap that the relaxation closes.
     share_of_branch_and_cut: Share = Share::new(0.01, 0.5, 4.0, 0.0),
     /// Core-guided search, whose success is a better bound.

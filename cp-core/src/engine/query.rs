@@ -1,9 +1,9 @@
 //! What one search of a problem is for, and what it may take for granted.
 
 use super::{Objective, Problem};
-use crate::SearchMode;
 use crate::kernel::{Atom, View};
 use crate::params::Params;
+use crate::{Cond, SearchMode, Var};
 
 /// An atom that holds at the root, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +36,14 @@ pub(crate) struct Query {
     pub objective: Option<Objective>,
     /// These hold at the root of every search.
     pub facts: Vec<Fact>,
+    /// What they say beyond the model's constraints, in the model's terms.
+    pub premises: Vec<Cond>,
     /// These are decided first, so that a refutation can say which of them are to blame.
     pub assumptions: Vec<Atom>,
     /// Values to try first.
     pub hints: Vec<Atom>,
+    /// The same in the model's terms.
+    pub start: Vec<(Var, i64)>,
     pub search: SearchMode,
     pub seed: u64,
     pub params: Params,
@@ -54,8 +58,10 @@ impl Query {
             stage,
             objective: goal.map(|goal| Objective::new(&problem.flat, goal)),
             facts: Vec::new(),
+            premises: Vec::new(),
             assumptions: Vec::new(),
             hints: Vec::new(),
+            start: Vec::new(),
             search: SearchMode::Auto,
             seed: 0,
             params,

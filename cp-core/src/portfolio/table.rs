@@ -210,7 +210,7 @@ impl Kind {
             Self::Cdcl(config, task) => boxed(Some(Cdcl::new(link, config, task)?)),
             Self::Dfs(task, competes) => boxed(Some(DepthFirst::new(link, task, competes)?)),
             Self::Lns(variant) => boxed(Lns::new(link, variant)?),
-            Self::LocalSearch => boxed(LocalSearch::new(link)),
+            Self::LocalSearch => boxed(Some(LocalSearch::default())),
             Self::BranchAndCut => boxed(BranchAndCut::new(link)?),
             Self::CoreGuided => boxed(CoreGuided::new(link)?),
             Self::FeasibilityJump => boxed(FeasibilityJump::new(link)?),

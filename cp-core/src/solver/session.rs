@@ -6,7 +6,7 @@ use crate::engine::{Basis, Observer, Query};
 use crate::model::expr::Term;
 use crate::portfolio::{Answer, Learns, Lineup, Portfolio, Response, catching};
 use crate::subsolvers::Found;
-use crate::{Atom, Engine, Error, Expr, Model, Options, Pick, SearchMode, ValueOrder, Var};
+use crate::{Atom, Engine, Error, Expr, Goal, Model, Options, Pick, SearchMode, ValueOrder, Var};
 
 #[derive(Default)]
 pub(super) struct Session {
@@ -199,7 +199,14 @@ fn new_portfolio(
     let earlier = problem.flat.goals.iter().zip(&costs).take(stage);
     let imposed = earlier.map(|(goal, &cost)| Basis::Imposed.of(goal.at_most(cost)));
     let hint = |&(var, value): &(Var, i64)| problem.atom(Atom::equals(var, value));
+    let is_as_good = |(goal, &cost): (&Goal, &i64)| match goal {
+        Goal::Minimize(term) => term.clone().at_most(cost),
+        Goal::Maximize(term) => term.clone().at_least(-cost),
+    };
+    let earlier = problem.model.goals().iter().zip(&costs).take(stage).map(is_as_good);
     let query = Query {
+        premises: plan.facts.iter().map(|&atom| atom.into()).chain(earlier).collect(),
+        start: plan.hints.clone(),
         facts: compiled.facts().chain(assumed).chain(imposed).collect(),
         assumptions: plan.assumptions.iter().map(|&atom| problem.atom(atom)).collect(),
         hints: plan.hints.iter().map(hint).collect(),

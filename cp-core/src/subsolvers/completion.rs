@@ -34,7 +34,11 @@ fn as_bounds(atom: Atom, kernel: &Kernel) -> [Atom; 2] {
 pub(super) fn complete(atoms: &[Atom], engine: &mut Engine, link: &mut Link) -> Running<bool> {
     for is_strict in [true, false] {
         link.restart(engine)?;
-        let premises = [engine.kernel.open_subproblem(), link.cutoff()];
+        // While the best solution's values are not known, one that is as good is wanted too.
+        let unknown =
+            link.query.goal.zip(link.cost()).filter(|_| link.knowledge().best().is_none());
+        let cutoff = unknown.map_or(link.cutoff(), |(goal, cost)| goal.at_most(cost));
+        let premises = [engine.kernel.open_subproblem(), cutoff];
         let (fixed, hinted) = atoms.split_at(if is_strict { atoms.len() } else { 0 });
         engine.hint(hinted.iter().flat_map(|&atom| as_bounds(atom, &engine.kernel)).collect());
         let outcome = search(premises.iter().chain(fixed), engine, link);

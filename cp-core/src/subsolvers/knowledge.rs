@@ -58,18 +58,20 @@ impl Knowledge {
         true
     }
 
-    /// Gives whether it entered the pool.
+    /// Gives whether it is the best so far, or entered the pool.
     pub fn add_solution(&mut self, found: &Found) -> bool {
+        let is_best = self.cost.is_none_or(|cost| found.cost < cost);
         self.cost = Some(self.cost.map_or(found.cost, |cost| cost.min(found.cost)));
         let at = self.pool.partition_point(|kept| kept.cost <= found.cost);
         let is_same = |kept: &Found| kept.cost == found.cost && kept.values == found.values;
-        let is_new = at < self.pool_size && !self.pool.iter().any(is_same);
+        let is_new =
+            at < self.pool_size && !found.values.is_empty() && !self.pool.iter().any(is_same);
         if is_new {
             let pool = Arc::make_mut(&mut self.pool);
             pool.insert(at, found.clone());
             pool.truncate(self.pool_size);
         }
-        is_new
+        is_new || is_best
     }
 
     /// For a question with other assumptions.

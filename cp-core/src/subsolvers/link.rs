@@ -164,10 +164,21 @@ impl Link<'_, '_> {
         }
         if self.cost().is_none_or(|best| cost < best) {
             self.monitor.show(Event::Solution(&solution), kernel);
-            self.account.improvements += 1;
-            self.account.gain += self.cost().map_or(0.0, |best| best as f64 - cost as f64);
         }
-        let found = Found { values: values(kernel, var_count).into(), cost };
+        self.send_solution(Found { values: values(kernel, var_count).into(), cost }, solution)
+    }
+
+    /// Sends a solution that meets the query's premises, and that no kernel has found.
+    pub fn offer_solution(&mut self, solution: Solution) -> Running {
+        let cost = solution.costs(&self.problem.model).nth(self.query.stage).unwrap_or(0);
+        self.send_solution(Found { values: [].into(), cost }, solution).map(drop)
+    }
+
+    fn send_solution(&mut self, found: Found, solution: Solution) -> Running<Found> {
+        if self.cost().is_none_or(|best| found.cost < best) {
+            self.account.improvements += 1;
+            self.account.gain += self.cost().map_or(0.0, |best| best as f64 - found.cost as f64);
+        }
         self.send(Message::Solution(found.clone(), solution));
         self.mailbox.is_closed |= self.query.goal.is_none();
         self.exchange().map(|()| found)

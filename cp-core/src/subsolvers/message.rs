@@ -38,6 +38,7 @@ pub(crate) enum Message {
 
 #[derive(Clone)]
 pub(crate) struct Found {
+    /// Of the compiled model's variables. Empty if only the model's own are known.
     pub values: Values,
     pub cost: i64,
 }

@@ -15,7 +15,6 @@ mod lns;
 mod local_search;
 mod message;
 mod probing;
-mod structure;
 
 pub(crate) use branch_and_cut::BranchAndCut;
 pub(crate) use cdcl::{Cdcl, CdclConfig, CdclTask};

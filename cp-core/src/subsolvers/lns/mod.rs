@@ -1,16 +1,17 @@
 //! Large-neighbourhood search (LNS; Shaw): keep most of a solution, and search the rest for a better
 //! one. The choice of neighbourhood and its size adapt, as in adaptive LNS (Ropke and Pisinger).
 
+mod arcs;
 mod neighbourhoods;
+mod partial_order;
 mod submodel;
 
 use super::completion::{complete, impose_together};
-use super::structure::{self, Kept, Neighbourhood};
 use super::{Found, Link, Subsolver};
 use crate::engine::{Branching, End, Engine, Run, Running};
 use crate::flat::Image;
 use crate::kernel::{VarId, View};
-use neighbourhoods::RelaxedSolution;
+use neighbourhoods::{Kept, Neighbourhood, RelaxedSolution};
 
 /// Each neighbourhood is searched with one of these, at random.
 const BRANCHINGS: [Branching; 4] =
@@ -60,9 +61,10 @@ impl Lns {
     pub fn new(link: &mut Link, variant: usize) -> Running<Option<Self>> {
         let (flat, Some(goal)) = (&link.problem.flat, link.query.goal) else { return Ok(None) };
         let relaxed = RelaxedSolution::default();
-        let special = structure::neighbourhoods(flat, goal);
+        let special =
+            partial_order::neighbourhoods(flat).into_iter().chain(arcs::neighbourhood(flat));
         link.monitor.check_time()?;
-        let all = special.into_iter().chain(neighbourhoods::generic(flat, link.query, &relaxed));
+        let all = special.chain(neighbourhoods::generic(flat, link.query, &relaxed));
         let size = link.params().lns_first_size;
         let arm =
             |neighbourhood| Arm { neighbourhood, size, tries: 0, gain: 0.0, work: 1.0, pass: 0.0 };

@@ -6,10 +6,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::engine::Query;
 use crate::flat::{Flat, Image, Primitive};
-use crate::kernel::{Signed, VarId, View};
+use crate::kernel::{Atom, Signed, VarId, View};
 use crate::rng::Rng;
 use crate::subsolvers::message;
-use crate::subsolvers::structure::{Kept, Neighbourhood};
+
+/// A way to choose the part of a solution that a large-neighbourhood search leaves as it is.
+pub(super) trait Neighbourhood: Send {
+    /// `freedom`, between 0 and 1, is about the share of the solution to set free.
+    fn keep(&mut self, solution: &[i64], freedom: f64, rng: &mut Rng) -> Kept;
+}
+
+#[derive(Default)]
+pub(super) struct Kept {
+    /// These all hold in the neighbourhood.
+    pub atoms: Vec<Atom>,
+    /// Each `(a, b)` keeps `a ≤ b`.
+    pub orders: Vec<(View, View)>,
+}
 
 /// In RINS, the weight of a variable on which the two agree, where a disagreement adds up to 1.
 const WEIGHT_OF_AGREEMENT: f64 = 0.02;
