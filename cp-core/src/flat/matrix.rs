@@ -31,6 +31,7 @@ impl Entries {
         self.by_row[row as usize * self.shape[1] + column as usize]
     }
 
+    #[cfg(test)]
     pub fn get(&self, place: [i64; 2]) -> Option<i64> {
         let is_within = |axis: usize| (0..self.shape[axis] as i64).contains(&place[axis]);
         (is_within(0) && is_within(1)).then(|| self.at(place))

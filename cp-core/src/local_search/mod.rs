@@ -29,6 +29,8 @@ use problem::Problem;
 
 /// The share of the work that the moves for any model get beside those of a shape, as one in so many.
 const GENERAL_SHARE: u64 = 40;
+/// On a larger graph those moves take too long to set up, for what little they can do there.
+const LARGEST_FOR_GENERAL_MOVES: u64 = 3_000_000;
 /// The work, for each node of the graph, to set the decisions that a shape leaves open.
 const COMPLETION_WORK: u64 = 400;
 
@@ -87,9 +89,10 @@ impl LocalSearch {
         let problem = Arc::new(decisions::read(model, objective, &mut limit)?);
         let searcher = |moves, stride| Searcher { moves, completion: None, pass: 0, stride };
         let shaped = SHAPES.iter().filter_map(|read| read(&problem, &mut limit));
-        let searchers = shaped.map(|moves| searcher(moves, 1)).collect();
+        let searchers: Vec<_> = shaped.map(|moves| searcher(moves, 1)).collect();
         let (model, rng) = (model.clone(), Rng::new(seed));
-        (!is_stopped()).then_some(Self {
+        let is_of_use = problem.graph.size <= LARGEST_FOR_GENERAL_MOVES || !searchers.is_empty();
+        (is_of_use && !is_stopped()).then_some(Self {
             model,
             problem,
             searchers,
@@ -145,7 +148,8 @@ impl LocalSearch {
 
     /// Beside a shape they wait until there is something to start from.
     fn add_general_moves(&mut self, decisions: &[i64]) {
-        if self.searchers.last().is_none_or(|searcher| searcher.stride == 1) {
+        let is_missing = self.searchers.last().is_none_or(|searcher| searcher.stride == 1);
+        if is_missing && self.problem.graph.size <= LARGEST_FOR_GENERAL_MOVES {
             let moves =
                 Box::new(Annealing::new(&self.problem, (0..decisions.len()).collect(), decisions));
             let pass = self.searchers.first().map_or(0, |searcher| searcher.pass);

@@ -4,7 +4,7 @@
 //! A move begins by giving a node one of its nearest neighbours as successor, and is followed up
 //! only while the arcs removed so far cost more than those added.
 
-use super::matrix::Matrix;
+use super::matrix::{Matrix, least_by_key};
 
 const NEIGHBOURS: usize = 8;
 
@@ -23,9 +23,7 @@ impl Descent {
     pub fn new(costs: &Matrix) -> Self {
         let count = costs.count();
         let nearest = |from: usize| {
-            let mut others: Vec<_> = (0..count).filter(|&to| to != from).collect();
-            others.sort_by_key(|&to| costs.at(from, to));
-            others[..NEIGHBOURS.min(count - 1)].to_vec()
+            least_by_key((0..count).filter(|&to| to != from), NEIGHBOURS, |&to| costs.at(from, to))
         };
         let mut tour: Vec<_> = (0..count).collect();
         for at in 1..count {

@@ -144,7 +144,7 @@ impl Successors {
             Some(decisions.len()).filter(|&n| NODES.contains(&n) && n == columns.len())?;
         // The arcs of a node are declared in the order of the nodes that they lead to.
         columns.sort_by_key(|arcs| {
-            arcs.iter().map(|arc| arc.1).sum::<i64>() * 4096 / arcs.len() as i64
+            arcs.iter().map(|arc| i128::from(arc.1)).sum::<i128>() * 4096 / arcs.len() as i128
         });
         let node_of: FxHashMap<usize, usize> = decisions.iter().copied().zip(0..).collect();
         let mut spare: Vec<_> = decisions.iter().map(|&at| graph.domain(at).clone()).collect();

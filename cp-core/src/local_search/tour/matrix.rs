@@ -58,3 +58,18 @@ impl Matrix {
         uneven.all(|(seen, (forth, back))| seen < 4 && forth.max(back) == FORBIDDEN)
     }
 }
+
+/// At most `count` of the nodes, those with the least keys, ascending.
+pub(super) fn least_by_key<T: Ord>(
+    nodes: impl Iterator<Item = T>,
+    count: usize,
+    key: impl Fn(&T) -> i64,
+) -> Vec<T> {
+    let mut all: Vec<_> = nodes.map(|node| (key(&node), node)).collect();
+    if all.len() > count {
+        all.select_nth_unstable(count);
+        all.truncate(count);
+    }
+    all.sort_unstable();
+    all.into_iter().map(|own| own.1).collect()
+}

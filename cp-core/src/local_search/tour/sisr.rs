@@ -1,7 +1,7 @@
 //! Slack induction by string removals (Christiaens and Vanden Berghe): take adjacent strings of
 //! customers off a few routes, and put each customer back where it costs least.
 
-use super::matrix::FORBIDDEN;
+use super::matrix::{FORBIDDEN, least_by_key};
 use super::plan::{ABSENT, Plan};
 use super::route::Network;
 use crate::rng::Rng;
@@ -49,9 +49,7 @@ impl Sisr {
             let key = |&other: &u32| {
                 if other == node { i64::MIN } else { distance(node as usize, other as usize) }
             };
-            let mut near = customers.clone();
-            near.sort_by_cached_key(key);
-            near.truncate(NEIGHBOURS);
+            let near = least_by_key(customers.iter().copied(), NEIGHBOURS, key);
             let allowed =
                 near.iter().skip(1).take(TYPICAL_RANK).map(key).filter(|&own| own < FORBIDDEN / 2);
             typical.extend(allowed.max());

@@ -18,6 +18,9 @@ use crate::rng::Rng;
 /// A constraint that stays broken through this many changes to its routes is about more than order.
 const MOST_VAIN_TRIES: u32 = 12;
 
+/// Enough to sort a hundred routes.
+const MOST_EXCHANGES: usize = 10_000;
+
 pub(super) struct Sorter {
     problem: Arc<Problem>,
     /// With every constraint that has ever been found broken.
@@ -93,7 +96,7 @@ impl Sorter {
         let count = routes.paths.len();
         let mut vain_tries = vec![0; self.evaluator.constraint_count()];
         let mut route_of = vec![None; routes.network.costs.count()];
-        for _ in 0..4 + count * count {
+        for _ in 0..(4 + count * count).min(MOST_EXCHANGES) {
             self.evaluator.commit();
             let violated = self.evaluator.violated().iter().copied();
             let open: Vec<_> = violated.filter(|&at| vain_tries[at] < MOST_VAIN_TRIES).collect();
