@@ -65,8 +65,9 @@ impl FromStr for Variant {
 /// The shape of the boxes, which fixes the size of the grid, and any variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rules {
-    box_rows: usize,
-    box_columns: usize,
+    // Bytes, since every grid has room for its rules.
+    box_rows: u8,
+    box_columns: u8,
     variants: u8,
 }
 
@@ -81,7 +82,7 @@ impl Rules {
                 format!("a box has 4 to {MAX_SIZE} cells, so it cannot be {rows}×{columns}");
             return Err(Error::Shape(reason));
         }
-        Ok(Self { box_rows: rows, box_columns: columns, variants: 0 })
+        Ok(Self { box_rows: rows as u8, box_columns: columns as u8, variants: 0 })
     }
 
     /// The usual boxes for a size: as square as can be, and no taller than wide.
@@ -111,12 +112,12 @@ impl Rules {
 
     /// The number of rows, of columns and of values.
     pub fn size(self) -> usize {
-        self.box_rows * self.box_columns
+        usize::from(self.box_rows) * usize::from(self.box_columns)
     }
 
     /// The rows and the columns of one box.
     pub fn box_shape(self) -> (usize, usize) {
-        (self.box_rows, self.box_columns)
+        (self.box_rows.into(), self.box_columns.into())
     }
 
     /// Whether a variant applies.
@@ -136,14 +137,14 @@ impl Rules {
             !at.is_multiple_of(side + 1) && at < windows * (side + 1)
         };
         self.has(Variant::Windoku)
-            && is_inside(cell.row, self.box_rows, down)
-            && is_inside(cell.column, self.box_columns, across)
+            && is_inside(cell.row, self.box_rows.into(), down)
+            && is_inside(cell.column, self.box_columns.into(), across)
     }
 
     /// How many windows fit down and across.
     pub(crate) fn windows(self) -> (usize, usize) {
         let fit = |side: usize| (self.size() - 1) / (side + 1);
-        (fit(self.box_rows), fit(self.box_columns))
+        (fit(self.box_rows.into()), fit(self.box_columns.into()))
     }
 }
 
