@@ -77,6 +77,32 @@ params! {
     /// Step this many workers in rounds on the threads given, to simulate more cores. 0 is off.
     simulated_workers: usize = 0,
 
+    // The linear relaxation.
+
+    /// It is built after this much work for each of its rows and columns, so that building it is a
+    /// small part of any run.
+    lp_delay: u64 = paced(500),
+    /// Use it to refute problems that have no goal.
+    lp_without_goal: bool = true,
+    /// Add the inequalities of a large program only once they are violated.
+    lazy_rows: bool = true,
+    /// Mixed-integer rounding, and Gomory's cuts.
+    rounding_cuts: bool = true,
+    /// Lifted cover inequalities.
+    cover_cuts: bool = true,
+    /// Clique inequalities.
+    clique_cuts: bool = true,
+    /// Zero-half cuts.
+    zero_half_cuts: bool = true,
+    /// Subtour elimination, and rounded capacity inequalities.
+    tour_cuts: bool = true,
+    /// Tangents of convex powers, beyond the first three.
+    tangent_cuts: bool = true,
+    /// Column generation over the routes of a circuit.
+    route_decomposition: bool = true,
+    /// Column generation over blocks of rows.
+    block_decomposition: bool = true,
+
     // Conflict-driven search.
 
     /// What is left of an activity after each conflict. Lower follows the latest conflicts closer.

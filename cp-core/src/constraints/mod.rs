@@ -20,6 +20,7 @@ mod inverse;
 mod linear;
 mod logic;
 mod ordering;
+pub(crate) mod rows;
 mod scheduling;
 mod xor;
 

@@ -1,7 +1,7 @@
-//! Decisions that follow the relaxation's optimum.
+//! Decisions that follow the relaxation's optimum, chosen by pseudo-costs (Bénichou and others).
 
 use super::Relaxation;
-use super::program::Column;
+use crate::constraints::rows::Column;
 use crate::kernel::{Atom, Domains};
 
 /// How far a value is from a whole number.
@@ -54,8 +54,8 @@ impl Relaxation {
     pub fn decide(&mut self, domains: &Domains) -> Option<Atom> {
         let columns = &self.program.columns;
         let (mut best, mut fallback) = (None, None);
-        for (at, column) in columns.iter().enumerate().skip(1) {
-            let ((min, max), value) = (self.bounds[at], self.value(at));
+        for (at, column) in columns.iter().enumerate().skip(1).filter(|c| c.1.is_in_kernel()) {
+            let ((min, max), value) = (self.bounds[at], self.lp.value(at));
             let is_open = || {
                 let (min, max) = column.bounds(domains);
                 min < max && (min as f64 - 1e-6..=max as f64 + 1e-6).contains(&value)
@@ -75,7 +75,7 @@ impl Relaxation {
         }
         let Some((at, _)) = best else {
             let at = fallback?.0;
-            let (column, value) = (columns[at], self.value(at).round() as i64);
+            let (column, value) = (columns[at], self.lp.value(at).round() as i64);
             let is_above = value > column.bounds(domains).0;
             return Some(if is_above {
                 column.at_least(value)
@@ -83,7 +83,7 @@ impl Relaxation {
                 !column.at_least(value + 1)
             });
         };
-        let value = self.value(at);
+        let value = self.lp.value(at);
         let up = columns[at].at_least(value.ceil() as i64);
         let is_choice = matches!(columns[at], Column::Atom(_));
         let is_up = value - value.floor() > if is_choice { 0.3 } else { 0.5 };

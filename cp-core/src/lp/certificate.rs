@@ -1,6 +1,6 @@
 //! From multipliers in floating point to an exact inequality, which is all that ever prunes.
 
-use super::program::{Column, Row};
+use crate::constraints::rows::{Column, Row};
 use crate::kernel::{Atom, Context, Past, Propagation, Rule, TrailedInt};
 
 const RELAXATION: Rule = Rule::new("relaxation", "a weighted sum of the constraints says so");
@@ -18,7 +18,7 @@ pub(super) fn to_integers(
     multipliers: &[(usize, f64)],
     most: f64,
 ) -> (Vec<(usize, i64)>, f64) {
-    let largest = |row: &Row| row.terms.iter().map(|term| term.1.abs()).max().unwrap_or(1) as f64;
+    let largest = |row: &Row| row.largest_weight() as f64;
     let size: f64 =
         multipliers.iter().map(|&(row, weight)| weight.abs() * largest(&rows[row])).sum();
     // Rounding at most doubles a multiplier.
@@ -123,7 +123,7 @@ impl Proofs {
         }
         for &(column, weight) in terms {
             let ((min, max), size) = (bounds[column as usize], i128::from(weight.abs()));
-            if size * i128::from(max - min) > slack {
+            if size * i128::from(max - min) > slack && columns[column as usize].is_in_kernel() {
                 let (own, room) = (columns[column as usize], (slack / size) as i64);
                 let atom = if weight > 0 {
                     !own.at_least(min + room + 1)

@@ -1,69 +1,105 @@
-//! A linear relaxation of the whole model, as one more propagator.
+//! A linear relaxation of the whole model, as one more propagator. See `docs/relaxation.md`.
 //!
 //! The simplex method proposes, in floating point, how to add the model's rows up. The sum is then
-//! taken exactly, and prunes and explains like any linear constraint. So rounding can cost
-//! strength, but never a solution.
+//! taken exactly, and prunes and explains like any linear constraint (Neumaier and Shcherbina's
+//! safe bounds). So rounding can cost strength, but never a solution.
 
 mod branching;
-mod builder;
 mod certificate;
 mod cuts;
-mod linearize;
+mod decomposition;
+mod lu;
+mod params;
 mod pool;
-mod program;
+mod root;
+mod scaled;
 mod simplex;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use linearize::linearize;
-pub(crate) use program::{Column, Program};
+pub(crate) use params::LpParams;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use branching::PseudoCosts;
 use certificate::{Inequality, Proofs, to_integers};
-use program::{LARGEST, Row};
-use simplex::{Simplex, Verdict};
+use pool::Pool;
+use root::Root;
+use scaled::ScaledLp;
+use simplex::Status;
 
-use crate::flat::{Flat, Image};
+use crate::constraints::rows::{Column, LARGEST, MOST_VALUES, Program, linearize};
+use crate::flat::{Flat, Image, Primitive};
 use crate::kernel::{
     Atom, Context, Kernel, Past, Priority, Propagation, Propagator, Subscriptions, View,
 };
-use crate::rng::Rng;
 
-const WORK_AT_THE_ROOT: u64 = 3_000_000;
-const WORK_AT_A_NODE: u64 = 1_000_000;
+/// One run of the propagator stops after this much work, and the next goes on from there.
+const WORK_PER_RUN: u64 = 2_000_000;
+/// The time limit is heeded after this much.
+const WORK_PER_SLICE: u64 = 200_000;
 
 pub(crate) struct Relaxation {
+    /// How many conflicts it has found.
     pub failures: u64,
+    params: LpParams,
+    /// The model's rows, and then the cuts.
     program: Program,
+    /// A constant, if there is nothing to minimise.
     goal: View,
-    simplex: Simplex,
-    /// The simplex sees each column in units of its scale, and each row times its own.
-    column_scales: Vec<f64>,
-    row_scales: Vec<f64>,
-    /// The rows before this one are the model's, and the rest are cuts.
-    first_cut: usize,
+    lp: ScaledLp,
+    pool: Pool,
+    root: Root,
     /// By column: its bounds at the last run, and at the root.
     bounds: Vec<(i64, i64)>,
-    root: Vec<(i64, i64)>,
-    verdict: Verdict,
+    root_bounds: Vec<(i64, i64)>,
+    status: Status,
     proofs: Proofs,
-    /// The count of pivots, and the goal's maximum, when the rows were last added up.
-    last_proof: (u64, i64, usize),
+    /// The count of iterations, and the goal's maximum, when the rows were last added up.
+    last_proof: (u64, i64),
     pseudo_costs: PseudoCosts,
     scratch: Vec<i64>,
+    /// What was done outside the simplex method.
+    work: u64,
 }
 
-/// The kernel propagates a relaxation, and the search reads it and adds cuts.
+/// The kernel propagates a relaxation, and the search reads it and strengthens it.
 #[derive(Clone)]
 pub(crate) struct SharedRelaxation(Arc<Mutex<Relaxation>>);
 
+/// Whether a relaxation might refute what propagation cannot. It takes a constraint that counts:
+/// clauses alone hold when every atom is a half.
+pub(crate) fn can_refute(flat: &Flat) -> bool {
+    flat.constraints.iter().any(|posted| match &posted.primitive {
+        Primitive::LinearLe(linear) | Primitive::LinearEq(linear) => linear.terms.len() > 2,
+        Primitive::Cardinality { .. } | Primitive::BinPacking { .. } => true,
+        _ => false,
+    })
+}
+
+/// About how many rows and columns a model's relaxation has.
+pub(crate) fn estimated_size(flat: &Flat) -> u64 {
+    let columns = |size: u64| if size <= MOST_VALUES { size - 1 } else { 1 };
+    flat.domains.iter().map(|domain| columns(domain.size())).sum::<u64>()
+        + flat.constraints.len() as u64
+}
+
 impl SharedRelaxation {
-    /// Relaxes a model whose kernel is at the root's fixpoint, unless nothing linear bounds the goal.
-    pub fn new(flat: &Flat, kernel: &mut Kernel, goal: View) -> Option<Self> {
-        let program = linearize(flat, &kernel.cx, Some(goal.var()));
-        kernel.cx.work += 30 * program.rows.iter().map(|row| row.terms.len() as u64).sum::<u64>();
-        let is_linked = program.rows.iter().any(|row| row.terms[0].0 == 0);
-        is_linked.then(|| Self(Arc::new(Mutex::new(Relaxation::new(program, kernel, goal)))))
+    /// Relaxes a model whose kernel is at the root's fixpoint, unless no row would bound the goal.
+    pub fn new(
+        flat: &Flat,
+        kernel: &mut Kernel,
+        goal: Option<View>,
+        params: LpParams,
+    ) -> Option<Self> {
+        let goal = goal.filter(|&goal| !kernel.cx.is_fixed(goal));
+        let view = goal.unwrap_or(View::constant(0));
+        let program = linearize(flat, &kernel.cx, Some(view.var()));
+        let entries: usize = program.rows.iter().map(|row| row.terms.len()).sum();
+        kernel.cx.work += 30 * (entries + flat.constraints.len()) as u64;
+        let is_useful = program.rows.iter().any(|row| goal.is_none() || row.terms[0].0 == 0);
+        let relaxation = is_useful.then(|| Relaxation::new(program, kernel, goal, params))?;
+        Some(Self(Arc::new(Mutex::new(relaxation))))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Relaxation> {
@@ -77,6 +113,7 @@ impl Propagator for SharedRelaxation {
             match column {
                 Column::Var(var) => on.bounds_change(var.into()),
                 Column::Atom(atom) => [atom, !atom].into_iter().for_each(|side| on.atom(side)),
+                Column::Edge { .. } => {}
             }
         }
     }
@@ -100,170 +137,131 @@ impl Propagator for SharedRelaxation {
     }
 }
 
+/// A column that is any wider is in no row.
+fn clamped((min, max): (i64, i64)) -> (i64, i64) {
+    (min.clamp(-LARGEST, LARGEST), max.clamp(-LARGEST, LARGEST))
+}
+
 impl Relaxation {
-    fn new(mut program: Program, kernel: &mut Kernel, goal: View) -> Self {
+    fn new(program: Program, kernel: &mut Kernel, goal: Option<View>, params: LpParams) -> Self {
         let count = program.columns.len();
-        let column_scales = balance(&program);
-        let tame = |(min, max): (i64, i64)| (min.max(-LARGEST), max.min(LARGEST));
-        let root: Vec<_> =
-            program.columns.iter().map(|column| tame(column.bounds(&kernel.cx))).collect();
-        // Tiny costs of their own keep the columns from tying, and shift the optimum by under 0.01.
-        let mut rng = Rng::new(0);
-        let nudge = |(&(min, max), scale): (&(i64, i64), &f64)| {
-            (1.0 + rng.fraction()) * 0.005 * scale / (count as f64 * (max - min).max(1) as f64)
-        };
-        let mut costs: Vec<_> = root.iter().zip(&column_scales).map(nudge).collect();
-        costs[0] = goal.signed.orient(1) as f64 * column_scales[0];
-        let rows = std::mem::take(&mut program.rows);
-        let mut relaxation = Self {
+        let root_bounds: Vec<_> =
+            program.columns.iter().map(|column| clamped(column.bounds(&kernel.cx))).collect();
+        let sign = goal.map_or(0, |goal| goal.signed.orient(1));
+        let mut lp = ScaledLp::new(&program, &root_bounds, sign);
+        Self {
             failures: 0,
+            params,
+            goal: goal.unwrap_or(View::constant(0)),
+            pool: Pool::new(&program.rows, &mut lp, params.lazy_rows),
             program,
-            goal,
-            simplex: Simplex::new(costs),
-            column_scales,
-            row_scales: Vec::new(),
-            first_cut: rows.len(),
+            lp,
+            root: Root::default(),
             bounds: vec![(1, 0); count],
-            root,
-            verdict: Verdict::Unfinished,
+            root_bounds,
+            status: Status::Unfinished,
             proofs: Proofs::new(kernel.add_trailed(0)),
-            last_proof: (u64::MAX, 0, 0),
+            last_proof: (u64::MAX, 0),
             pseudo_costs: PseudoCosts::new(count),
             scratch: vec![0; count],
-        };
-        rows.into_iter().for_each(|row| relaxation.add_row(row));
-        // The goal's own bounds would hide what the rows imply for it.
-        let ((min, max), scale) = (relaxation.root[0], relaxation.column_scales[0]);
-        let margin = (max - min + 1) as f64;
-        relaxation.simplex.set_bounds(
-            0,
-            (min as f64 - margin) / scale,
-            (max as f64 + margin) / scale,
-        );
-        relaxation
-    }
-
-    fn add_row(&mut self, row: Row) {
-        let scaled = |&(column, weight): &(u32, i64)| {
-            (column, weight as f64 * self.column_scales[column as usize])
-        };
-        let scale = 1.0 / row.terms.iter().map(|term| scaled(term).1.abs()).fold(0.0, f64::max);
-        let terms = row.terms.iter().map(scaled).map(|(column, weight)| (column, weight * scale));
-        let low = row.low.map_or(f64::NEG_INFINITY, |low| low as f64 * scale);
-        let high = row.high.map_or(f64::INFINITY, |high| high as f64 * scale);
-        self.simplex.add_row(terms.collect(), low, high);
-        self.row_scales.push(scale);
-        self.program.rows.push(row);
+            work: 0,
+        }
     }
 
     fn propagate(&mut self, cx: &mut Context) -> Propagation {
-        let (is_root, work) = (cx.trail.level() == 0, self.simplex.work);
-        let has_relaxed = self.read_bounds(cx);
-        let (limit, scale) = (cx.upper(self.goal.signed) as f64 + 0.05, self.column_scales[0]);
-        let cutoff = if self.goal.signed.is_negated() {
-            (-limit / scale, f64::MAX)
-        } else {
-            (f64::MIN, limit / scale)
-        };
-        let until = work + if is_root { WORK_AT_THE_ROOT } else { WORK_AT_A_NODE };
-        self.verdict = self.simplex.solve(cutoff, until);
-        if self.verdict == Verdict::Optimal
-            && !is_root
-            && self.is_worth_cutting()
-            && self.cut_subtours()
-        {
-            self.verdict = self.simplex.solve(cutoff, until);
+        if let Some(inequality) = self.root.take_inequality(cx) {
+            self.read_bounds(cx)?;
+            self.enforce(&inequality, cx)?;
         }
-        let rise = (self.verdict != Verdict::Infeasible).then(|| self.objective());
-        self.pseudo_costs
-            .observe(rise.unwrap_or(f64::MAX).min(limit + self.goal.offset as f64 + 1.0));
-        cx.spend((self.simplex.work - work) as usize)?;
-
-        let state = (self.simplex.pivots, cx.max(self.goal), self.program.rows.len());
-        let is_known = std::mem::replace(&mut self.last_proof, state) == state && !has_relaxed;
-        if is_known
-            && self.verdict == Verdict::Optimal
-            && self.objective() <= cx.min(self.goal) as f64
-        {
+        let has_relaxed = self.read_bounds(cx)?;
+        if self.root.is_decomposing() && cx.trail.level() == 0 {
             return Ok(());
         }
-        let multipliers = self.simplex.multipliers(self.verdict).into_iter();
-        let multipliers: Vec<_> =
-            multipliers.map(|(row, w)| (row, -w * self.row_scales[row])).collect();
-        let (multipliers, _) = to_integers(&self.program.rows, &multipliers, (1_u64 << 60) as f64);
-        let inequality = Inequality::combine(&self.program.rows, &multipliers, &mut self.scratch);
-        let entries = multipliers.iter().map(|&(row, _)| self.program.rows[row].terms.len());
-        cx.spend(2 * entries.sum::<usize>() + 4 * inequality.terms.len())?;
-        self.proofs.enforce(&inequality, &self.program.columns, [&self.bounds, &self.root], cx)
+        self.solve(cx)?;
+        let objective = if self.status == Status::Infeasible { f64::MAX } else { self.objective() };
+        self.pseudo_costs.observe(objective.min(cx.max(self.goal) as f64 + 1.0));
+
+        let state = (self.lp.iterations(), cx.max(self.goal));
+        let is_known = std::mem::replace(&mut self.last_proof, state) == state && !has_relaxed;
+        let has_no_news = is_known && objective <= cx.min(self.goal) as f64;
+        if self.status != Status::Infeasible && (has_no_news || !self.has_goal()) {
+            return Ok(());
+        }
+        let (rows, multipliers) = (&self.program.rows, self.lp.multipliers(self.status));
+        let (multipliers, _) = to_integers(rows, &multipliers, (1_u64 << 60) as f64);
+        let inequality = Inequality::combine(rows, &multipliers, &mut self.scratch);
+        cx.spend(3 * multipliers.iter().map(|&(row, _)| rows[row].terms.len()).sum::<usize>())?;
+        self.enforce(&inequality, cx)
+    }
+
+    fn enforce(&mut self, inequality: &Inequality, cx: &mut Context) -> Propagation {
+        cx.spend(4 * inequality.terms.len())?;
+        let bounds = [&self.bounds[..], &self.root_bounds];
+        self.proofs.enforce(inequality, &self.program.columns, bounds, cx)
+    }
+
+    /// Iterates, and adds the rows that are found violated, until none is or the work is done.
+    fn solve(&mut self, cx: &mut Context) -> Propagation {
+        // Just past the maximum, the exact sum might still fall short of a conflict.
+        let cutoff = cx.upper(self.goal.signed) as f64 + 0.05;
+        let until = self.work() + WORK_PER_RUN;
+        loop {
+            let before = self.work();
+            self.status = self.lp.solve(cutoff, WORK_PER_SLICE);
+            if self.status == Status::Optimal && self.add_violated_rows(cx.trail.level() == 0) {
+                self.status = Status::Unfinished;
+            }
+            cx.spend((self.work() - before) as usize)?;
+            if self.status != Status::Unfinished || self.work() >= until {
+                return Ok(());
+            }
+        }
     }
 
     /// Gives whether any bound is looser than at the last run.
-    fn read_bounds(&mut self, cx: &Context) -> bool {
+    fn read_bounds(&mut self, cx: &mut Context) -> Result<bool, crate::kernel::Conflict> {
+        cx.spend(2 * self.bounds.len())?;
         let mut has_relaxed = false;
-        self.simplex.work += 2 * self.bounds.len() as u64;
         for (at, column) in self.program.columns.iter().enumerate() {
-            let (min, max) = column.bounds(cx);
-            let (min, max) = (min.clamp(-LARGEST, LARGEST), max.clamp(-LARGEST, LARGEST));
+            let (min, max) = clamped(column.bounds(cx));
             let old = std::mem::replace(&mut self.bounds[at], (min, max));
             if old != (min, max) && at > 0 {
                 has_relaxed |= min < old.0 || max > old.1;
-                let scale = self.column_scales[at];
-                self.simplex.set_bounds(at, min as f64 / scale, max as f64 / scale);
+                self.lp.set_bounds(at, (min, max));
             }
         }
         if cx.trail.level() == 0 {
-            self.root.copy_from_slice(&self.bounds);
+            self.root_bounds.copy_from_slice(&self.bounds);
         }
-        has_relaxed
+        Ok(has_relaxed)
     }
 
-    fn value(&self, column: usize) -> f64 {
-        self.simplex.values[column] * self.column_scales[column]
+    fn work(&self) -> u64 {
+        self.work + self.lp.work()
     }
 
-    fn values(&self) -> Vec<f64> {
-        (0..self.bounds.len()).map(|column| self.value(column)).collect()
+    fn has_goal(&self) -> bool {
+        self.goal != View::constant(0)
     }
 
     /// About the least that the goal can be, where the search stood at the last run.
     pub fn objective(&self) -> f64 {
-        self.goal.signed.orient(1) as f64 * self.value(0) + self.goal.offset as f64
+        let value = if self.has_goal() { self.lp.value(0) } else { 0.0 };
+        self.goal.signed.orient(1) as f64 * value + self.goal.offset as f64
     }
 
     /// The value of each column at the last run.
     pub fn optimum(&self) -> Vec<(Image, f64)> {
-        let image = |&column: &Column| match column {
-            Column::Var(var) => Image::View(var.into()),
-            Column::Atom(atom) => Image::Truth(atom),
+        let image = |(at, &column): (usize, &Column)| match column {
+            Column::Var(var) => Some((Image::View(var.into()), self.lp.value(at))),
+            Column::Atom(atom) => Some((Image::Truth(atom), self.lp.value(at))),
+            Column::Edge { .. } => None,
         };
-        self.program.columns.iter().map(image).zip(self.values()).collect()
+        let columns = self.program.columns.iter().enumerate();
+        columns.skip((!self.has_goal()).into()).filter_map(image).collect()
     }
 
     pub fn is_solved(&self) -> bool {
-        self.verdict == Verdict::Optimal
+        self.status == Status::Optimal
     }
-}
-
-/// Column scales that bring the coefficients near 1, by geometric means.
-fn balance(program: &Program) -> Vec<f64> {
-    let mut scales = vec![1.0_f64; program.columns.len()];
-    for _ in 0..3 {
-        let mut extremes = vec![(f64::MAX, 0.0_f64); scales.len()];
-        for row in &program.rows {
-            let sizes = || {
-                row.terms.iter().map(|&(at, w)| (at as usize, w.abs() as f64 * scales[at as usize]))
-            };
-            let (least, most) =
-                sizes().fold((f64::MAX, 0.0_f64), |(a, b), (_, s)| (a.min(s), b.max(s)));
-            for (at, size) in sizes().map(|(at, size)| (at, size / (least * most).sqrt())) {
-                extremes[at] = (extremes[at].0.min(size), extremes[at].1.max(size));
-            }
-        }
-        for (scale, (least, most)) in
-            scales.iter_mut().zip(extremes).filter(|entry| entry.1.1 > 0.0)
-        {
-            *scale /= (least * most).sqrt();
-        }
-    }
-    scales
 }

@@ -211,7 +211,7 @@ impl Kind {
             Self::Dfs(task, competes) => boxed(Some(DepthFirst::new(link, task, competes)?)),
             Self::Lns(variant) => boxed(Lns::new(link, variant)?),
             Self::LocalSearch => boxed(Some(LocalSearch::default())),
-            Self::BranchAndCut => boxed(BranchAndCut::new(link)?),
+            Self::BranchAndCut => boxed(BranchAndCut::new(link)),
             Self::CoreGuided => boxed(CoreGuided::new(link)?),
             Self::FeasibilityJump => boxed(FeasibilityJump::new(link)?),
             Self::Enumeration(task, only_counts, learns) => {

@@ -4,6 +4,7 @@ mod bounds;
 mod domain;
 mod lookahead;
 mod matching;
+mod rows;
 mod value;
 
 use self::bounds::AllDifferentBounds;

@@ -3,6 +3,7 @@
 mod divide;
 mod maximum;
 mod power;
+mod rows;
 mod times;
 
 use self::divide::Divide;

@@ -5,6 +5,7 @@
 
 mod knapsack;
 mod lower_bound;
+mod rows;
 
 use std::cmp::Reverse;
 

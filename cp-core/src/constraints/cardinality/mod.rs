@@ -1,6 +1,7 @@
 //! Posting the global cardinality constraint: each listed value is taken by `count` of the terms.
 
 mod flow;
+mod rows;
 
 use self::flow::Flow;
 use super::Poster;

@@ -1,6 +1,8 @@
 //! Posting circuits.
 
 mod connected;
+mod resources;
+mod rows;
 mod subtours;
 
 use self::connected::Connected;

@@ -3,6 +3,7 @@
 mod bounds;
 mod domain;
 mod matrix_entry;
+mod rows;
 
 use self::bounds::ElementBounds;
 use self::domain::ElementDomain;

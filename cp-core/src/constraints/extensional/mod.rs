@@ -4,6 +4,7 @@ mod automaton;
 mod compact_table;
 mod diagram;
 mod layered_graph;
+mod rows;
 
 use self::automaton::StateSets;
 use self::compact_table::CompactTable;

@@ -4,7 +4,8 @@
 //! - search finds exactly the meaning's solutions, in all three modes;
 //! - propagation reaches a fixpoint, at the level of consistency claimed;
 //! - every atom of an explanation was true before what it explains, even when asked much later;
-//! - no solution satisfies an explanation and violates its conclusion.
+//! - no solution satisfies an explanation and violates its conclusion;
+//! - every solution satisfies the constraint's linear rows.
 //!
 //! `CPKIT_HARNESS_CASES` sets the number of cases, and `CPKIT_HARNESS_SEED` the first one.
 
@@ -55,6 +56,11 @@ pub(crate) trait Post {
     fn describe(&self) -> String {
         String::new()
     }
+
+    /// The primitive whose linear rows should be checked too.
+    fn primitive(&self) -> Option<&Primitive> {
+        None
+    }
 }
 
 impl Post for Primitive {
@@ -64,6 +70,10 @@ impl Post for Primitive {
 
     fn describe(&self) -> String {
         format!("{self:?}")
+    }
+
+    fn primitive(&self) -> Option<&Primitive> {
+        Some(self)
     }
 }
 
@@ -124,6 +134,11 @@ impl Bench<'_> {
     fn run(&self, meaning: &dyn Fn(&Values) -> bool) {
         let all = product(self.case.domains.iter().map(|domain| domain.iter().collect()));
         let solutions: BTreeSet<_> = all.into_iter().filter(meaning).collect();
+        if let Some(primitive) = self.post.primitive() {
+            let (domains, values) = (&self.case.domains, solutions.iter().map(|own| &own.0[..]));
+            let is_sound = super::rows::testing::admits_all(domains, self.guard, primitive, values);
+            assert!(is_sound, "a linear row excludes a solution: {}", self.label);
+        }
         let mut rng = self.case.rng.clone();
         // What is posted may depend on the mode, so each mode's form is explained in turn.
         for posted_for in [Mode::Plain, Mode::Learning, Mode::Teaching] {

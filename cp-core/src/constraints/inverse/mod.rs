@@ -1,6 +1,7 @@
 //! Posting `f[i] = j ↔ g[j] = i`.
 
 mod channel;
+mod rows;
 
 use self::channel::Inverse;
 use crate::constraints::Poster;

@@ -7,6 +7,7 @@ mod equal;
 mod equation;
 mod inequality;
 mod pseudo_boolean;
+mod rows;
 
 use self::disequation::LinearNe;
 use self::domain::LinearDomain;

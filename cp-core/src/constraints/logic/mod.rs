@@ -1,6 +1,7 @@
 //! Posting clauses and small Boolean circuits.
 
 mod at_most_one;
+mod rows;
 
 use smallvec::SmallVec;
 

@@ -2,9 +2,9 @@
 //!
 //! Where no change helps, the broken row weighs more from then on, until one does.
 
+use crate::constraints::rows::{Column, Program, linearize};
 use crate::flat::{Flat, Primitive};
 use crate::kernel::{Atom, Domains, VarId, View};
-use crate::lp::{Column, Program, linearize};
 use crate::rng::Rng;
 
 /// How many of a broken row's terms are tried, and how many other values for each.
@@ -54,6 +54,7 @@ impl Column {
         match self {
             Self::Var(var) => var,
             Self::Atom(atom) => atom.var(),
+            Self::Edge { .. } => unreachable!("the rows for a local search have no edges"),
         }
     }
 
@@ -62,6 +63,7 @@ impl Column {
         match self {
             Self::Var(_) => value as f64,
             Self::Atom(atom) => u8::from(atom.admits(value)).into(),
+            Self::Edge { .. } => unreachable!("the rows for a local search have no edges"),
         }
     }
 }
@@ -222,6 +224,7 @@ impl Jumps {
                     .filter_map(|step| nearest(side, from.saturating_add(step)));
                 reached.map(|value| side.signed.orient(value)).collect()
             }
+            Column::Edge { .. } => Vec::new(),
             Column::Atom(atom) if atom.admits(now) == rises => Vec::new(),
             Column::Atom(atom) => {
                 let wanted = if rises { atom } else { !atom };

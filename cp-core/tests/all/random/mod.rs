@@ -9,6 +9,7 @@ mod growing;
 mod idioms;
 mod maker;
 mod medium;
+mod planning;
 #[allow(dead_code, reason = "the engine shares it, and uses more of it")]
 #[path = "../../../src/rng.rs"]
 mod rng;
@@ -121,4 +122,9 @@ fn every_engine_agrees_with_brute_force_on_structured_models() {
 #[test]
 fn the_engines_agree_with_each_other_on_medium_models() {
     run(setting("CPKIT_RANDOM_MEDIUM_MODELS", 8), medium::try_seed);
+}
+
+#[test]
+fn branch_and_cut_agrees_with_plain_search_on_planning_problems() {
+    run(setting("CPKIT_RANDOM_MODELS", 3000) / 50, planning::try_seed);
 }

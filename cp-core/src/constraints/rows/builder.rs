@@ -6,28 +6,34 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{Column, LARGEST, Program, Sum};
+use super::functions::Functions;
+use super::program::{Column, LARGEST, Program, Row, Sum};
 use crate::flat::{Flat, Linear, Primitive};
 use crate::kernel::{Atom, Claim, Domains, VarId, View};
 
 /// A larger domain does not get a column for each value.
-pub(super) const MOST_VALUES: u64 = 300;
+pub(crate) const MOST_VALUES: u64 = 500;
+/// A domain this small is better described value by value than by its bounds.
+pub(crate) const FEW_VALUES: u64 = 8;
+/// No one constraint gets more columns than this.
+const MOST_COLUMNS: u64 = 200_000;
 
-pub(super) struct Builder<'a> {
+pub(crate) struct Builder<'a> {
     pub domains: &'a Domains,
     pub program: Program,
     /// Rows are wanted even where they say little about fractions.
     pub is_thorough: bool,
     /// The coefficients so far.
     pub entries: usize,
+    /// The layers of decision diagrams so far.
+    pub layers: u32,
     indices: FxHashMap<Column, u32>,
     /// By variable: the values of its equality columns, and of its bound columns.
     atoms: BTreeMap<VarId, [Vec<i64>; 2]>,
     /// By atom of a flag: the atom of a wider variable that implies it, or `None` if several do.
     causes: FxHashMap<Atom, Option<Atom>>,
     absorbed: FxHashSet<Atom>,
-    /// The variables that are an entry of a constant array, with its index.
-    lookups: FxHashMap<VarId, (View, &'a [View])>,
+    functions: Functions,
 }
 
 /// A clause as `cause → effect`, if the effect is about a flag and the cause about a wider variable.
@@ -44,41 +50,27 @@ fn implication(clause: &[Atom], domains: &Domains) -> Option<(Atom, Atom)> {
 
 impl<'a> Builder<'a> {
     pub fn new(flat: &'a Flat, domains: &'a Domains, goal: Option<VarId>) -> Self {
-        let (program, indices, atoms, causes, absorbed, lookups) = Default::default();
+        let (program, indices, atoms, causes, absorbed) = Default::default();
         let mut new = Self {
             domains,
             program,
             is_thorough: goal.is_none(),
             entries: 0,
+            layers: 0,
             indices,
             atoms,
             causes,
             absorbed,
-            lookups,
+            functions: Functions::find(flat, domains, goal),
         };
         goal.into_iter().for_each(|goal| _ = new.column(Column::Var(goal)));
         for posted in flat.constraints.iter().filter(|posted| posted.guard == Atom::TRUE) {
-            match &posted.primitive {
-                Primitive::Clause(atoms) => {
-                    if let Some((cause, effect)) =
-                        implication(atoms, domains).filter(|i| Some(i.1.var()) != goal)
-                    {
-                        new.causes
-                            .entry(effect)
-                            .and_modify(|old| *old = None)
-                            .or_insert(Some(cause));
-                    }
-                }
-                // An index of more than two values has atoms of its own, so no definition is circular.
-                Primitive::Element { index, array, result }
-                    if (3..=MOST_VALUES).contains(&domains.size(*index))
-                        && *result == result.var().into()
-                        && Some(result.var()) != goal
-                        && array.iter().all(|&entry| domains.is_fixed(entry)) =>
-                {
-                    new.lookups.entry(result.var()).or_insert((*index, array));
-                }
-                _ => {}
+            if let Primitive::Clause(atoms) = &posted.primitive
+                && let Some((cause, effect)) = implication(atoms, domains)
+                && Some(effect.var()) != goal
+                && new.functions.get(effect.var()).is_none()
+            {
+                new.causes.entry(effect).and_modify(|old| *old = None).or_insert(Some(cause));
             }
         }
         new
@@ -88,11 +80,24 @@ impl<'a> Builder<'a> {
         for (var, [values, bounds]) in self.atoms.clone() {
             self.link(var.into(), values, bounds);
         }
+        if !self.is_thorough {
+            merge_parallel(&mut self.program.rows);
+        }
         self.program
+    }
+
+    /// Whether the terms may have a column for each value.
+    pub fn are_small(&self, terms: &[View]) -> bool {
+        let sizes = || terms.iter().map(|&term| self.domains.size(term));
+        sizes().all(|size| size <= MOST_VALUES) && sizes().sum::<u64>() <= MOST_COLUMNS
     }
 
     pub fn has_atoms(&self, var: VarId) -> bool {
         self.atoms.contains_key(&var)
+            || self
+                .functions
+                .get(var)
+                .is_some_and(|function| self.has_atoms(function.argument.var()))
     }
 
     /// Ties a variable's atoms to each other, and to its own column if it has one.
@@ -121,8 +126,7 @@ impl<'a> Builder<'a> {
             let step = self.atom(x.at_least(pair[1])).plus(-1, &self.atom(x.at_least(pair[0])));
             self.at_most_zero(step);
         }
-        if !self.indices.contains_key(&Column::Var(x.var())) && !self.lookups.contains_key(&x.var())
-        {
+        if !self.indices.contains_key(&Column::Var(x.var())) {
             return;
         }
         let (min, max) = (i128::from(min), i128::from(max));
@@ -156,22 +160,36 @@ impl<'a> Builder<'a> {
         let x = View::from(view.var());
         let (min, max) = (self.domains.min(x), self.domains.max(x));
         let sides = [x.at_least(max), x.at_most(min)].map(|side| self.cause_of(side));
-        let value = match (sides, self.lookups.get(&x.var()).copied()) {
+        let value = match (sides, self.functions.get(x.var())) {
             ([Some(high), Some(low)], _) if high == !low => {
                 Sum::constant(min).plus(1, &self.atom(high))
             }
-            (_, Some((index, array))) => self.lookup(index, array),
+            (_, Some(_)) if min + 1 == max => {
+                self.image(x.at_least(max)).plus(1, &Sum::constant(min))
+            }
+            (_, Some(function)) => {
+                let (argument, mut pairs) = (function.argument, function.pairs.clone());
+                pairs.retain(|pair| pair.0 != 0);
+                let add =
+                    |sum: Sum, (result, at)| sum.plus(result, &self.atom(argument.equals(at)));
+                pairs.into_iter().fold(Sum::default(), add)
+            }
             _ => self.column(Column::Var(x.var())),
         };
         Sum::constant(view.offset).plus(view.signed.orient(1), &value)
     }
 
-    fn lookup(&mut self, index: View, array: &[View]) -> Sum {
-        let domains = self.domains;
-        let entry = |at: i64| Some((at, domains.min(*array.get(usize::try_from(at).ok()?)?)));
-        let entries = domains.values(index).filter_map(entry);
-        entries
-            .fold(Sum::default(), |sum, (at, value)| sum.plus(value, &self.atom(index.equals(at))))
+    /// An equality or a lower bound of a function, in terms of its argument's values.
+    fn image(&mut self, atom: Atom) -> Sum {
+        let function = self.functions.get(atom.var()).expect("the caller has looked");
+        let (argument, pairs) = (function.argument, &function.pairs);
+        let range = function.range(atom.value, atom.claim == Claim::AtLeast);
+        let (start, sign, pairs) = match 2 * range.len() <= pairs.len() {
+            true => (0, 1, pairs[range].to_vec()),
+            false => (1, -1, [&pairs[..range.start], &pairs[range.end..]].concat()),
+        };
+        let add = |sum: Sum, (_, at)| sum.plus(sign, &self.atom(argument.equals(at)));
+        pairs.into_iter().fold(Sum::constant(start), add)
     }
 
     /// The one atom of a wider variable that implies a flag's atom.
@@ -197,9 +215,10 @@ impl<'a> Builder<'a> {
         (sum, is_exact)
     }
 
-    /// Whether a clause's cause has already stood in for its effect.
+    /// Whether a clause's cause has already stood in for its effect, or it only defines a function.
     pub fn is_absorbed(&self, clause: &[Atom]) -> bool {
         implication(clause, self.domains).is_some_and(|(_, effect)| self.absorbed.contains(&effect))
+            || self.functions.is_definition(clause, self.domains)
     }
 
     pub fn atom(&mut self, atom: Atom) -> Sum {
@@ -212,12 +231,20 @@ impl<'a> Builder<'a> {
             Sum::constant(offset).plus(1, &self.view(view))
         } else if atom.claim == Claim::Unequal || atom.signed.is_negated() {
             Sum::constant(1).plus(-1, &self.atom(!atom))
+        } else if self.functions.get(x.var()).is_some() {
+            self.image(atom)
+        } else if atom.claim == Claim::AtLeast && self.domains.size(x) <= FEW_VALUES {
+            let (above, below): (Vec<_>, _) = self.domains.values(x).partition(|&v| atom.admits(v));
+            let (start, sign, values) =
+                if above.len() < below.len() { (0, 1, above) } else { (1, -1, below) };
+            let start = Sum::constant(start);
+            values.into_iter().fold(start, |sum, value| sum.plus(sign, &self.atom(x.equals(value))))
         } else {
             self.column(Column::Atom(atom))
         }
     }
 
-    fn column(&mut self, column: Column) -> Sum {
+    pub fn column(&mut self, column: Column) -> Sum {
         let columns = &mut self.program.columns;
         Sum::column(*self.indices.entry(column).or_insert_with(|| {
             if let Column::Atom(atom) = column {
@@ -233,14 +260,60 @@ impl<'a> Builder<'a> {
         self.add(sum, false);
     }
 
-    pub fn add(&mut self, sum: Sum, is_equation: bool) {
-        let is_bounded = |&(column, _): &(u32, i128)| {
+    /// `guard → sum ≤ 0`: without the guard, the sum may reach its maximum (a big M).
+    pub fn guarded(&mut self, sum: Sum, guard: Atom) {
+        let most = sum.terms.iter().fold(sum.constant, |most, &(column, weight)| {
+            let (min, max) = self.program.columns[column as usize].bounds(self.domains);
+            most.saturating_add(weight.saturating_mul(if weight > 0 { max } else { min }.into()))
+        });
+        if most > 0 {
+            let relaxed = sum.plus(-most, &self.atom(!guard));
+            self.at_most_zero(relaxed);
+        }
+    }
+
+    /// `guard → a ≤ b`.
+    pub fn ordered(&mut self, a: View, b: View, guard: Atom) {
+        let difference = self.view(a).plus(-1, &self.view(b));
+        self.guarded(difference, guard);
+    }
+
+    /// `total` is the weight of the terms that take the value.
+    pub fn total(&mut self, terms: impl Iterator<Item = (View, i64)>, value: i64, total: View) {
+        let start = Sum::default().plus(-1, &self.view(total));
+        let sum = terms.fold(start, |sum, (term, w)| sum.plus(w, &self.atom(term.equals(value))));
+        self.add(sum, true);
+    }
+
+    /// Whether its columns are small enough for a row.
+    pub fn is_bounded(&self, sum: &Sum) -> bool {
+        sum.terms.iter().all(|&(column, _)| {
             let (min, max) = self.program.columns[column as usize].bounds(self.domains);
             -LARGEST <= min && max <= LARGEST
-        };
-        if sum.terms.iter().all(is_bounded) {
+        })
+    }
+
+    pub fn add(&mut self, sum: Sum, is_equation: bool) {
+        if self.is_bounded(&sum) {
             self.entries += sum.terms.len();
             self.program.rows.extend(sum.into_row(is_equation));
         }
     }
+}
+
+/// Makes one row of those that bound the same sum, unless they contradict each other.
+fn merge_parallel(rows: &mut Vec<Row>) {
+    for row in rows.iter_mut().filter(|row| row.terms[0].1 < 0) {
+        row.terms.iter_mut().for_each(|term| term.1 = -term.1);
+        (row.low, row.high) = (row.high.map(|high| -high), row.low.map(|low| -low));
+    }
+    rows.sort_by(|a, b| a.terms.cmp(&b.terms));
+    rows.dedup_by(|next, kept| {
+        let (low, high) = (kept.low.max(next.low), kept.high.into_iter().chain(next.high).min());
+        let merges = next.terms == kept.terms && low.zip(high).is_none_or(|(a, b)| a <= b);
+        if merges {
+            (kept.low, kept.high) = (low, high);
+        }
+        merges
+    });
 }
