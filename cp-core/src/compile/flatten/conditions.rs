@@ -142,7 +142,14 @@ impl Flattener<'_> {
     }
 
     fn xor(&mut self, parts: impl IntoIterator<Item = Formula>) -> Formula {
-        let atoms = parts.into_iter().map(|part| self.out.atom(part)).collect();
+        let mut atoms = Vec::new();
+        for part in parts {
+            match part {
+                // A chain becomes one equation, which Gauss-Jordan elimination can then read.
+                Formula::Xor(inner) if self.out.settings.presolve => atoms.extend(inner),
+                part => atoms.push(self.out.atom(part)),
+            }
+        }
         Formula::xor(atoms, &self.out.domains)
     }
 

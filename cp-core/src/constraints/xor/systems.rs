@@ -69,19 +69,21 @@ impl Reader<'_> {
         true
     }
 
-    /// The equation modulo 2, and how many of its terms that drops. Other weights than 1 and even
-    /// ones are no sign of a parity.
-    fn linear(&self, linear: &Linear) -> Option<(Equation, usize)> {
+    /// The equation modulo 2, and whether it reads as a parity: one term drops out, or one beside
+    /// Booleans that count twice. Other weights than 1 and even ones are no sign of a parity.
+    fn linear(&self, linear: &Linear) -> Option<(Equation, bool)> {
         let mut equation = Equation { columns: Vec::new(), is_odd: linear.constant & 1 == 1 };
-        let mut dropped = 0;
+        let (mut dropped, mut integers) = (0, 0);
         for &(weight, x) in &linear.terms {
-            dropped += match weight {
-                1 => usize::from(!self.add_view(&mut equation, x.into())),
-                _ if weight % 2 == 0 => 1,
+            let is_dropped = match weight {
+                1 => !self.add_view(&mut equation, x.into()),
+                _ if weight % 2 == 0 => true,
                 _ => return None,
             };
+            dropped += usize::from(is_dropped);
+            integers += usize::from(is_dropped && self.0.domains[x.var().index()].size() > 2);
         }
-        Some((equation, dropped))
+        Some((equation, dropped == 1 || integers == 1))
     }
 
     /// The XOR that these constraints begin with, as a clause against each even or each odd
@@ -129,9 +131,7 @@ impl Reader<'_> {
                     [a, result].into_iter().for_each(|view| _ = self.add_view(&mut equation, view));
                     Some(equation)
                 }
-                Primitive::LinearEq(ref linear) => {
-                    self.linear(linear).filter(|e| e.1 == 1).map(|e| e.0)
-                }
+                Primitive::LinearEq(ref linear) => self.linear(linear).filter(|e| e.1).map(|e| e.0),
                 _ => None,
             });
         }
@@ -140,7 +140,7 @@ impl Reader<'_> {
         let hidden: FxHashSet<_> = columns.filter(|c| matches!(c, Column::Hidden(_))).collect();
         for (_, posted) in unguarded().filter(|_| !hidden.is_empty()) {
             if let Primitive::LinearEq(linear) = &posted.primitive
-                && let Some((equation, 0 | 2..)) = self.linear(linear)
+                && let Some((equation, false)) = self.linear(linear)
                 && equation.columns.iter().any(|column| hidden.contains(column))
             {
                 equations.push(equation);
