@@ -2,6 +2,7 @@
 
 mod creeping;
 mod deep;
+mod hard;
 mod layers;
 mod random;
 mod search;

@@ -63,13 +63,14 @@ fn one_solution_is_left_of_interchangeable_values_or_variables() {
 }
 
 #[test]
-fn pigeons_in_a_matrix_of_booleans_are_refuted_by_propagation() {
+fn pigeons_in_a_matrix_of_booleans_are_refuted_by_plain_search() {
     let mut model = Model::new();
     let at: Vec<_> = (0..13).map(|_| model.bools(12)).collect();
     at.iter().for_each(|row| _ = model.post(Cond::any(row)));
     (0..12).for_each(|hole| _ = model.post(Expr::sum(at.iter().map(|row| row[hole])).at_most(1)));
-    assert!(kernel(&flat(&model, false), false).propagate().is_ok());
-    assert!(kernel(&flat(&model, false), true).propagate().is_err());
+    let flat = flat(&model, false);
+    assert!(!lex_leaders(&flat, &Stop::default()).is_empty(), "without them it takes 12! nodes");
+    assert!(costs(&flat, true).is_empty());
 }
 
 #[test]
