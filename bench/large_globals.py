@@ -2,9 +2,9 @@
 """Run every global constraint at ten times a realistic size, in 2 GiB of address space.
 
 Each run must stop within 0.5 s of its time limit, or be refused at once. The start-up must grow no
-faster than the input: from a quarter of the size to the whole its CPU time may grow eightfold, which
-allows for sorting and caches. It is the time of a run that ends before its search, because a last
-small constraint has no solution. Exits 1 if a target is missed.
+faster than the input: from a quarter of the size to the whole its CPU time may grow eightfold,
+which allows for sorting and caches. It is the time of a run that ends before its search, because a
+last small constraint has no solution. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -71,7 +71,8 @@ def doomed(model: str) -> str:
         model = model.replace("vars: {", 'vars: {"p": Ints("1..3", "1..2"), ', 1)
         return model.replace("], solve:", ', AllDifferent("p")], solve:')
     pigeons = "".join(f"var 1..2: p{i};\n" for i in range(3))
-    return pigeons + model.replace("solve ", "constraint cpkit_all_different([p0, p1, p2]);\nsolve ")
+    apart = "constraint cpkit_all_different([p0, p1, p2]);\n"
+    return pigeons + model.replace("solve ", apart + "solve ")
 
 
 # By name: ten times a realistic size, and the model of a size.
@@ -172,7 +173,7 @@ def main() -> int:
     args = parser.parse_args()
     cpkit, missed = args.cpkit.resolve(), []
 
-    print(f"{'global':22}{'size':>8}{'ending':>9}{'late':>8}{'MiB':>6}{'start-up':>10}{'growth':>8}")
+    print(f"{'global':22}{'size':>8}{'ending':>9}{'late':>8}{'MiB':>6}{'start-up':>10}  growth")
     for name in args.only:
         size, model = CASES[name]
         runs = [run(cpkit, model(size), ["--time-limit", f"{limit}s"]) for limit in args.limits]

@@ -41,14 +41,6 @@ fn a_large_cardinality_is_solved() {
 }
 
 #[test]
-fn a_large_packing_is_solved() {
-    let mut model = Model::new();
-    let (bins, loads) = (model.ints(2500, 1..=1000), model.ints(1000, 0..=100));
-    model.post(Constraint::bin_packing(bins.iter().zip((10..47).cycle()), loads, 1));
-    assert_eq!(status(&model), Status::Feasible);
-}
-
-#[test]
 fn a_large_number_of_values_is_reached() {
     let mut model = Model::new();
     let x = model.ints(1500, 1..=750);

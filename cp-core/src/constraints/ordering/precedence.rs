@@ -70,7 +70,7 @@ impl Propagator for Precedence {
                 false => because.push(term.differs_from(self.chain[next])),
             }
         }
-        let term = if cue % 2 == 0 { self.terms[i] } else { -self.terms[i] };
+        let term = if cue.is_multiple_of(2) { self.terms[i] } else { -self.terms[i] };
         because.push(term.at_least(then.min(term)));
     }
 }

@@ -217,8 +217,10 @@ mod tests {
     use crate::rng::Rng;
     use crate::{BoolVar, Cond, Expr, Model};
 
-    /// Each states that the number of the Booleans that hold is `parity` modulo 2.
-    const WORDINGS: [fn(&mut Model, &[BoolVar], i64) -> Cond; 5] = [
+    /// States that the number of the Booleans that hold is `parity` modulo 2.
+    type Wording = fn(&mut Model, &[BoolVar], i64) -> Cond;
+
+    const WORDINGS: [Wording; 5] = [
         |_, x, parity| Expr::from(Cond::odd(x)).equals(parity),
         |_, x, parity| (Expr::sum(x) % 2).equals(parity),
         |_, x, parity| (Expr::sum(x) % 2).differs_from(1 - parity),

@@ -10,12 +10,13 @@ use crate::model::{
 };
 
 type Read<T> = Result<T, String>;
+type Array = Arc<[Expr]>;
 
 struct Reader {
     model: Model,
     nodes: Vec<Expr>,
     /// Each is read at its first use, when the nodes that it refers to exist.
-    arrays: Vec<(Vec<Term>, Option<Arc<[Expr]>>)>,
+    arrays: Vec<(Vec<Term>, Option<Array>)>,
     tables: Vec<Table>,
     automata: Vec<Automaton>,
 }
