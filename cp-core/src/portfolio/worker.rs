@@ -262,3 +262,53 @@ impl Worker {
         usual + params.leader_share * leader * success.max(weights.age * age / 2.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::{Settings, compile};
+    use crate::portfolio::table::{Lineup, table};
+    use crate::stop::Stop;
+    use crate::{Model, WORK_PER_SECOND};
+
+    struct Steady {
+        gains: bool,
+        work: u64,
+    }
+
+    impl Subsolver for Steady {
+        fn step(&mut self, link: &mut Link, budget: u64) -> Running<bool> {
+            self.work += budget;
+            link.account.gain += f64::from(u8::from(self.gains));
+            Ok(self.gains)
+        }
+
+        fn work(&self) -> u64 {
+            self.work
+        }
+
+        fn size(&self) -> u64 {
+            0
+        }
+    }
+
+    #[test]
+    fn the_one_subsolver_that_keeps_gaining_gets_most_of_the_work() {
+        let (model, params, stop) = (Model::new(), Params::default(), Stop::default());
+        let flat = compile(&model, &Settings::default()).unwrap();
+        let problem = &Problem::new(model, flat);
+        let setting = Setting { problem, query: &Query::new(problem, 0, params), workers: 1 };
+        let entries = table(Lineup::Full { has_dfs: true }, 1, true, 0, &params).remove(0);
+        for leader in 0..entries.len() {
+            let mut worker = Worker::new(0, entries.clone(), Knowledge::new(&params));
+            for (at, slot) in worker.slots.iter_mut().enumerate() {
+                slot.subsolver = Some(Box::new(Steady { gains: at == leader, work: 0 }));
+            }
+            while worker.given < 10 * WORK_PER_SECOND {
+                let budget = worker.step_length(&params);
+                worker.step(setting, budget, &mut Monitor::new(&stop), None).unwrap();
+            }
+            assert!(2 * worker.slots[leader].given > worker.given, "{:?}", entries[leader].kind);
+        }
+    }
+}

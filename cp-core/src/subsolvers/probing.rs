@@ -26,6 +26,10 @@ impl Probing {
         if work < engine.params.probing_min_work {
             return Ok(());
         }
+        if self.spent == 0 && link.account.id != 0 {
+            // The others begin elsewhere, and share what they find.
+            self.next = engine.rng.below(engine.kernel.cx.literals.pair_count());
+        }
         let phases = engine.kernel.cx.literals.phases().to_vec();
         while engine.work() < start + work {
             let literals = &engine.kernel.cx.literals;
