@@ -112,6 +112,8 @@ impl Portfolio {
             runner.exchange(&hub);
         }
 
+        hub.credit(runners[0].worker.learns);
+
         // Other workers start only after some steps, so that an easy model never pays for them.
         let (is_alone, mut steps) = (runners.len() == 1, 0..query.params.steps_alone);
         let mut is_done = false;
@@ -173,12 +175,12 @@ impl Runner<'_> {
     fn run_free(&mut self, hub: &Hub, setting: Setting, mut goes_on: impl FnMut(&Worker) -> bool) {
         let Self { worker, monitor } = self;
         guard(hub, || {
-            if worker.mailbox.worker == 0 {
-                hub.credit(worker.learns);
-            }
             while !worker.mailbox.is_closed && !worker.is_empty() && goes_on(worker) {
                 let budget = worker.step_length(&setting.query.params);
                 let outcome = worker.step(setting, budget, monitor, Some(hub));
+                if worker.mailbox.worker == 0 {
+                    hub.credit(worker.learns);
+                }
                 if outcome == Ok(false) {
                     hub.wait();
                 }
