@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// The one rate at which [work](crate::Stats::work) stands in for time, where it has to.
-pub const WORK_PER_SECOND: u64 = 200_000_000;
+pub const WORK_PER_SECOND: u64 = 150_000_000;
 
 /// Whether the target has neither a clock nor threads, as in a browser.
 pub(crate) const IS_BARE_TARGET: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));

@@ -54,7 +54,8 @@ impl SharedState {
                 }
             }
             Message::Listed(solution, outputs) => {
-                if outputs.is_none_or(|outputs| self.listed.insert(outputs)) {
+                let is_new = outputs.is_none_or(|outputs| self.listed.insert(outputs));
+                if is_new {
                     response.record(solution);
                 }
             }

@@ -90,7 +90,7 @@ impl Solver {
     /// ```
     /// # use cp_core::{Constraint, Expr, Model, Options, Solver, Status};
     /// let mut model = Model::new();
-    /// let x = model.ints(8, 1..=8);
+    /// let x = model.ints(6, 1..=6);
     /// model.post(Constraint::all_different(&x));
     /// model.maximize(Expr::sum(x.windows(2).map(|pair| (pair[0] - pair[1]).abs())));
     ///
@@ -99,7 +99,7 @@ impl Solver {
     /// while outcome.status() != Status::Optimal {
     ///     outcome = solver.resume()?; // An event loop could do other things in between.
     /// }
-    /// assert_eq!(outcome.bound(), [31]);
+    /// assert_eq!(outcome.bound(), [17]);
     /// # Ok::<(), cp_core::Error>(())
     /// ```
     pub fn resume(&mut self) -> Result<Outcome, Error> {
