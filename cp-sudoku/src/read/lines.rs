@@ -88,9 +88,12 @@ impl<R: Read> Reader<R> {
             self.fail(fatal);
         }
         if let Some(last) = lines.len().checked_sub(1) {
-            // What follows may be this puzzle's solution.
+            // What follows may be the last puzzle's solution, or a stray one if any had blanks.
+            let open = lines.grids[..last].iter().position(|cells| cells.contains(&0));
             let passed = &mut Default::default();
-            self.companions.push(Ok(lines.puzzle(last)), Context::default(), passed);
+            for position in open.into_iter().chain([last]) {
+                self.companions.push(Ok(lines.puzzle(position)), Context::default(), passed);
+            }
             self.records.pass_plain(lines.len(), lines.last_line);
             (self.found_any, self.has_found) = (true, true);
         }
