@@ -130,7 +130,7 @@ fn longest_paths_after_each_move_are_those_of_a_fresh_schedule() {
                     duration: rng.between(1, 9),
                     demand: 1,
                 };
-                let shared = (at % 5 == 0).then_some(Booking { resource: 3, ..own });
+                let shared = at.is_multiple_of(5).then_some(Booking { resource: 3, ..own });
                 let successors = vec![(if at % 3 == 2 { count } else { at + 1 }, own.duration)];
                 let bookings = [own].into_iter().chain(shared).collect();
                 Mode { deadline: 1000, bookings, successors, ..Mode::default() }

@@ -33,6 +33,8 @@ pub(super) struct Arcs {
     pub other_terms: Vec<(i64, Id)>,
 }
 
+type ByArc = FxHashMap<(u32, u32), i64>;
+
 /// A decision for each node, and the value of it that goes with each arc at that node.
 struct Side<'a> {
     decisions: &'a [Option<usize>],
@@ -136,7 +138,7 @@ impl Arcs {
     }
 
     /// By node, a decision that each arc into it fixes at another value; and those values, by arc.
-    fn predecessors(&self) -> (Vec<Option<usize>>, FxHashMap<(u32, u32), i64>) {
+    fn predecessors(&self) -> (Vec<Option<usize>>, ByArc) {
         let mut fixed: FxHashMap<(u32, u32), Vec<(i64, u32)>> = FxHashMap::default();
         for arc in self.links.chunk_by(|a, b| (a.from, a.to) == (b.from, b.to)) {
             for least in arc.iter().filter(|link| link.low == ZERO) {

@@ -94,7 +94,7 @@ impl Sorter {
 
     fn bubble(&mut self, routes: &mut Routes, rng: &mut Rng) -> Vec<Id> {
         let count = routes.paths.len();
-        let mut vain_tries = vec![0; self.evaluator.constraint_count()];
+        let mut vain_tries = vec![0_u32; self.evaluator.constraint_count()];
         let mut route_of = vec![None; routes.network.costs.count()];
         for _ in 0..(4 + count * count).min(MOST_EXCHANGES) {
             self.evaluator.commit();
@@ -112,7 +112,7 @@ impl Sorter {
             rng.shuffle(&mut own);
             routes.writer.work += (route_of.len() + nodes.len()) as u64;
             match own[..] {
-                [a, b, ..] if vain_tries[chosen] % 2 == 0 => {
+                [a, b, ..] if vain_tries[chosen].is_multiple_of(2) => {
                     routes.exchange(a, b, &mut self.evaluator)
                 }
                 [a, ..] if rng.chance(0.5) => {
