@@ -158,7 +158,7 @@ params! {
     // Local search. What tunes one family of moves stands beside those moves.
 
     /// It reads the model after this much work for each part of it, so that an easy one never pays.
-    local_search_delay: u64 = paced(3_000),
+    local_search_delay: u64 = paced(300),
     /// It waits at least this long where the compiled model shows no tour and no resource.
     local_search_least_delay: u64 = paced(20_000_000),
     /// Its promise fades once the solve has lasted this many times as long as at its last gain.

@@ -16,8 +16,10 @@ pub(crate) struct Objective {
 const DEPTH: usize = 4;
 /// No more sums than this are opened, which keeps the constant far from overflow.
 const MOST_OPENED: usize = 10_000;
-/// The linear constraints are read at most this many times over, so the time is linear.
-const READS: usize = 64;
+/// The linear constraints are read at most this many times over, and so many terms more, so the
+/// time is linear.
+const READS: usize = 2;
+const FREE_READS: usize = 500_000;
 
 impl Objective {
     pub fn new(flat: &Flat, goal: View) -> Self {
@@ -37,7 +39,7 @@ impl Objective {
             }
         }
         let mut used = FxHashSet::default();
-        let mut reads_left = READS * pushers.values().map(Vec::len).sum::<usize>();
+        let mut reads_left = FREE_READS + READS * pushers.values().map(Vec::len).sum::<usize>();
         for _ in 0..DEPTH {
             let mut opened = Self { terms: Vec::new(), constant: sum.constant };
             for &(weight, x) in &sum.terms {

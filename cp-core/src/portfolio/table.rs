@@ -118,7 +118,7 @@ impl Dealer<'_> {
         let mut kinds = match (self.has_goal, worker, workers) {
             (false, 0, 1) => vec![self.whole(), dfs, jump, LocalSearch, BranchAndCut],
             (true, 0, 1) => {
-                vec![self.whole(), self.lns(), LocalSearch, BranchAndCut, CoreGuided, dfs, jump]
+                vec![self.whole(), LocalSearch, self.lns(), BranchAndCut, CoreGuided, dfs, jump]
             }
             (_, 0, _) => vec![self.whole()],
             (false, 1, _) => vec![self.whole(), dfs, jump, LocalSearch, BranchAndCut],

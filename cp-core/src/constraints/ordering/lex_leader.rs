@@ -62,8 +62,11 @@ impl Propagator for LexLeader {
                 });
                 cx.enforce(other.atom(relation, value), because)?;
             }
-            if bounds(*a, cx).0 < bounds(*b, cx).1 {
+            let now = (bounds(*a, cx).0, bounds(*b, cx).1);
+            if now.0 < now.1 {
                 break;
+            } else if now != (least, most) {
+                continue; // Both sides have one variable, and moved each other.
             }
             cx.set(self.tied, earlier.len() as u64 + 1);
         }

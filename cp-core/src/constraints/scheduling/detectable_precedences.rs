@@ -78,6 +78,8 @@ impl DetectablePrecedences {
                 tree.remove(leaves[i]);
             }
             if tree.end() > bound {
+                // A reason may name every task, which on a huge machine must not outlast the limit.
+                cx.spend(tasks.len() / 256)?;
                 let start = tree.end().min(window.latest_start + 1);
                 let explain = |because: &mut Vec<Atom>| {
                     let earlier = tree.members_from(tree.critical_leaf(start));

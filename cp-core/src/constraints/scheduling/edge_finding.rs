@@ -69,6 +69,8 @@ impl EdgeFinding {
             }
             while tree.end_with_candidate() > deadline {
                 let (first, leaf) = tree.critical_leaf_and_candidate(deadline + 1);
+                // A reason may name every task, which on a huge machine must not outlast the limit.
+                cx.spend(tasks.len() / 256)?;
                 pruned |= machine.exclude(tree, first, by_start[leaf].1, cx)?;
                 tree.remove(leaf);
             }

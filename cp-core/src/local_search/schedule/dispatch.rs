@@ -11,6 +11,9 @@ use crate::rng::Rng;
 /// How many times over a duration counts in the choice of a machine.
 const THRIFT: i64 = 3;
 
+/// A few tens of milliseconds.
+const MOST_WORK: u64 = 10_000_000;
+
 /// Whichever operation can start first does, and among equals that with the most work behind it.
 /// It takes the machine where it ends first, with its duration there counted a few times over,
 /// since a slow machine holds up others too. `noise`, from 0 to 1, varies the rule.
@@ -36,7 +39,7 @@ pub(super) fn dispatch(shop: &Shop, noise: f64, rng: &mut Rng) -> Sequences {
         let (_, start, choice) = ways.min().unwrap_or((time, time, 0));
         work += 20;
         // On a very crowded machine, operations stop taking turns to wait.
-        if start > time && work < 20_000 * waits.len() as u64 {
+        if start > time && work < MOST_WORK {
             ready.push(entry(start, node));
             continue;
         }

@@ -24,6 +24,9 @@ use layout::Layout;
 use relinking::Relinking;
 use shop::Shop;
 
+/// One list schedule can take quadratic time, and is not interrupted.
+const MOST_TO_JUSTIFY: usize = 5_000;
+
 pub(super) fn read(problem: &Arc<Problem>, limit: &mut Limit) -> Option<Box<dyn Moves>> {
     let layout = Layout::read(problem, limit)?;
     limit.spend(1000 * layout.nodes.len() as u64)?;
@@ -33,6 +36,7 @@ pub(super) fn read(problem: &Arc<Problem>, limit: &mut Limit) -> Option<Box<dyn 
         layout.other_terms.iter().all(|term| times[term.1.index()] == Dependence::None);
     Some(match has_one_path.then(|| Shop::read(&layout)).flatten() {
         Some(shop) => Box::new(Relinking::new(problem, layout, shop)),
+        None if layout.nodes.len() > MOST_TO_JUSTIFY => return None,
         None => Box::new(Justify::new(problem, layout)),
     })
 }

@@ -10,6 +10,11 @@ use super::sequences::{Place, Sequences};
 use super::shop::Shop;
 use crate::rng::Rng;
 
+/// These keep one step short on a huge shop: how many operations a move may pass, and the work
+/// after which no more machines are tried.
+const LONGEST_SHIFT: usize = 200;
+const MOST_WORK: u64 = 2_000_000;
+
 pub(super) struct Move {
     pub node: usize,
     pub place: Place,
@@ -48,7 +53,7 @@ impl Moves {
                 self.reorder_block(shop, now, first, at);
                 first = at + 1;
             }
-            if shop.choices[node].len() > 1 {
+            if shop.choices[node].len() > 1 && self.work < MOST_WORK {
                 self.change_machine(shop, now, node);
             }
             self.pairs[at].into_iter().for_each(|pair| self.flip(shop, now, pair, at));
@@ -118,7 +123,7 @@ impl Moves {
         } else {
             (Kind::Earlier(to..from), target.previous, all[node].ready < target.end())
         };
-        if !is_safe && from.abs_diff(to) > 1 {
+        if (!is_safe && from.abs_diff(to) > 1) || from.abs_diff(to) > LONGEST_SHIFT {
             return;
         }
         let (first, last) = (from.min(to), from.max(to));
