@@ -137,6 +137,10 @@ fn globals_mean_what_the_standard_library_says(mut minizinc: MiniZinc) {
     for case in CASES.lines().filter(|case| case.contains(&wanted)) {
         let model = |context| format!("{FRAME} constraint {context} ({case});");
         let holds = minizinc.standard(&model("")).unwrap_or_else(|why| panic!("{case}\n{why}"));
+        // The current Gecode wrongly refutes lookups among Booleans. The installed one checks them.
+        if holds.is_empty() && minizinc.wasm.is_some() && case.contains("> 0") {
+            continue;
+        }
         for (context, meaning) in CONTEXTS {
             let expected = all.iter().filter(|&v| meaning(holds.contains(v), v[6] == 1));
             match minizinc.ours(&model(context)) {

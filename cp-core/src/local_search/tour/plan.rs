@@ -36,6 +36,7 @@ impl Plan {
             work: 0,
         };
         this.load(network, &vec![Vec::new(); count]);
+        this.commit();
         this
     }
 
